@@ -1,0 +1,93 @@
+// Bundles src/ into dist/: a tiny entry, lazy chunks, the command manifest and the licences of what is bundled.
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { build } from "rolldown";
+import { filesIn, root } from "./sources.mjs";
+
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+const { version, dependencies } = readJson(join(root, "package.json"));
+const quoted = (path) => JSON.stringify(join(root, path));
+
+const featureFiles = filesIn("src/features", /^src\/features\/[^/]+\/[^/]+\/commands\.ts$/);
+const migrationFiles = filesIn("src", /^src\/[^/]+\/.+\/migrations\.ts$/);
+const generated = {
+  version: `export const version = ${JSON.stringify(version)};`,
+  features: `export const features = {${featureFiles.map((path) => `"${path.split("/")[3]}": () => import(${quoted(path)})`)}};`,
+  migrations: `${migrationFiles.map((path, at) => `import m${at} from ${quoted(path)};`).join("")}
+    export const migrations = [${migrationFiles.map((_, at) => `m${at}`)}];`,
+  describe: `export { describe } from ${quoted("src/core/describe.ts")}; export { features } from "generated:features";`,
+};
+
+function bundle(input, output) {
+  return build({
+    input,
+    cwd: root,
+    platform: "node",
+    external: Object.keys(dependencies),
+    moduleTypes: { ".md": "text" },
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20.19" },
+    checks: { pluginTimings: false },
+    plugins: [
+      {
+        name: "generated",
+        resolveId: (id) => (id.startsWith("generated:") ? `\0${id}` : null),
+        load: (id) => (id.startsWith("\0generated:") ? generated[id.split(":")[1]] : null),
+      },
+    ],
+    // CommonJS starts faster than ES modules.
+    output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "chunks/[name]-[hash].cjs", ...output },
+  });
+}
+
+async function makeManifest(dir) {
+  await bundle({ describe: "generated:describe" }, { dir });
+  const { describe, features } = createRequire(import.meta.url)(join(dir, "describe.cjs"));
+  const described = Object.entries(features).map(async ([name, load]) => describe(name, (await load()).default));
+  return (await Promise.all(described)).flat();
+}
+
+function licences(chunks) {
+  const folders = chunks
+    .flatMap(({ moduleIds = [] }) => moduleIds)
+    .map((id) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0]);
+  return [...new Set(folders)]
+    .filter(Boolean)
+    .sort()
+    .map((folder) => {
+      const { name, version, license } = readJson(join(folder, "package.json"));
+      const file = readdirSync(folder).find((one) => /^licen[cs]e/i.test(one));
+      return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : ""}\n`;
+    });
+}
+
+// Built aside and moved in, so that a failed build leaves the last one whole.
+mkdirSync(join(root, ".cache"), { recursive: true });
+const scratch = mkdtempSync(join(root, ".cache", "build-"));
+try {
+  const manifest = JSON.stringify(await makeManifest(join(scratch, "manifest")));
+  generated.manifest = `export const manifest = JSON.parse(${JSON.stringify(manifest)});`;
+  const dir = join(scratch, "dist");
+  const postBanner = ({ isEntry }) => (isEntry ? "#!/usr/bin/env node" : "");
+  const { output } = await bundle(
+    { main: "src/main.ts" },
+    { dir, postBanner, minify: { mangle: false, codegen: { removeWhitespace: false } }, comments: false },
+  );
+  chmodSync(join(dir, "main.cjs"), 0o755);
+  writeFileSync(join(dir, "manifest.json"), manifest);
+  writeFileSync(join(dir, "THIRD-PARTY-LICENSES.txt"), licences(output).join(`\n${"-".repeat(80)}\n\n`));
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  renameSync(dir, join(root, "dist"));
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,75 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { setImmediate as breathe } from "node:timers/promises";
+import { start } from "../../platform/text.ts";
+import { detectEncoding } from "./encoding.ts";
+
+const CHUNK_BYTES = 1 << 20;
+
+export interface Window {
+  lines: string[];
+  /** The number of the last line that was passed or shown. */
+  last: number;
+  hasMore: boolean;
+}
+
+export interface WindowRequest {
+  /** The first line, counted from 1. */
+  offset: number;
+  maxLines: number;
+  maxBytes: number;
+  signal: AbortSignal;
+}
+
+/** Reads some lines of a file of any size, in constant memory. Returns undefined for a file that is not text. */
+export async function readWindow(
+  path: string,
+  size: number,
+  { offset, maxLines, maxBytes, signal }: WindowRequest,
+): Promise<Window | undefined> {
+  const file = openSync(path, "r");
+  try {
+    // Files under /proc claim to be empty, so a small size is not trusted.
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size + 1 + (size ? 0 : CHUNK_BYTES)));
+    const next = () => buffer.subarray(0, readSync(file, buffer));
+    let chunk = next();
+    const encoding = detectEncoding(chunk, chunk.length < buffer.length);
+    if (!encoding) return undefined;
+    const decoder = new TextDecoder(encoding);
+    const longestLine = Math.floor(maxBytes / 3.1);
+    const lines: string[] = [];
+    let [passed, bytes, line, length] = [0, 0, "", 0];
+
+    /** Ends the line that has been gathered. Returns false if there is no room for it. */
+    const endLine = () => {
+      if (passed + 1 >= offset) {
+        const isCut = length > longestLine;
+        const text = isCut
+          ? `${start(line, longestLine)} [… the line goes on for ${length - longestLine} more characters; use run_shell to see them]`
+          : line.replace(/\r$/, "");
+        bytes += Buffer.byteLength(text) + 1;
+        if (lines.length && (lines.length >= maxLines || bytes > maxBytes)) return false;
+        lines.push(text);
+      }
+      [passed, line, length] = [passed + 1, "", 0];
+      return true;
+    };
+
+    for (let chunks = 0; chunk.length; chunk = next()) {
+      const text = decoder.decode(chunk, { stream: true });
+      for (let from = 0; from < text.length; ) {
+        const newline = text.indexOf("\n", from);
+        const end = newline < 0 ? text.length : newline;
+        if (passed + 1 >= offset && length <= longestLine)
+          line += text.slice(from, Math.min(end, from + longestLine + 1));
+        length += end - from;
+        from = end + 1;
+        if (newline >= 0 && !endLine()) return { lines, last: passed, hasMore: true };
+      }
+      if (++chunks % 8 === 0) await breathe(undefined, { signal });
+    }
+    const hasMore = length > 0 && !endLine();
+    return { lines, last: passed, hasMore };
+  } finally {
+    closeSync(file);
+  }
+}

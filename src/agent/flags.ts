@@ -1,0 +1,72 @@
+import * as z from "zod/mini";
+import { flag, type Values } from "../core/action.ts";
+import type { Context } from "../core/context.ts";
+import { Failure } from "../platform/failure.ts";
+import { filledText } from "../platform/schema.ts";
+import { SETTINGS, type SettingName } from "../platform/setting-list.ts";
+import type { OpenOptions } from "./services.ts";
+
+function settingFlag<Name extends SettingName>(name: Name, value: string) {
+  const { schema, summary } = SETTINGS[name];
+  return flag(z.optional(schema as (typeof SETTINGS)[Name]["schema"]), summary, { value });
+}
+
+/** The flags of every command that asks a model. */
+export const MODEL_FLAGS = {
+  provider: settingFlag("provider", "<name>"),
+  model: settingFlag("model", "<name>"),
+  baseUrl: settingFlag("baseUrl", "<url>"),
+  apiKey: flag(z.optional(filledText), "The provider's key; its environment variable is safer", { value: "<key>" }),
+  fallbackModel: settingFlag("fallbackModel", "<name>"),
+  contextWindow: settingFlag("contextWindow", "<tokens>"),
+  stream: flag(z._default(z.boolean(), true), "Get each reply in one piece"),
+};
+
+/** The flags of every command that runs the agent in the terminal. */
+export const AGENT_FLAGS = {
+  print: flag(
+    z.optional(z.string()),
+    "Run one turn headless and print the answer; piped input is added to the prompt",
+    { short: "p", value: "[prompt]" },
+  ),
+  ...MODEL_FLAGS,
+  permissionMode: settingFlag("permissionMode", "<mode>"),
+  allowedTools: settingFlag("allowedTools", "<rules>"),
+  disallowedTools: settingFlag("disallowedTools", "<rules>"),
+  outputFormat: flag(z.optional(z.enum(["text", "json", "stream-json"])), "How a headless run prints", {
+    value: "<format>",
+  }),
+  maxTurns: settingFlag("maxTurns", "<n>"),
+  parkOnExit: flag(z._default(z.boolean(), true), "Close the session on leaving, so that --continue passes over it"),
+};
+
+/** Runs the agent in the terminal as those flags say: headless, or as a conversation. */
+export async function runInTerminal(
+  ctx: Context,
+  flags: Values<typeof AGENT_FLAGS>,
+  words: string[],
+  resume: Pick<OpenOptions, "session" | "latest">,
+) {
+  const { terminal, agent, ui } = ctx;
+  const format = flags.outputFormat ?? (terminal.json ? "json" : undefined);
+  const isHeadless = flags.print !== undefined || format !== undefined;
+  const typed = [flags.print, ...words].filter(Boolean).join(" ");
+  const prompt = isHeadless ? [typed, await ui.piped?.()].filter(Boolean).join("\n\n") : typed;
+  if (isHeadless && !prompt.trim())
+    throw new Failure("USAGE", "There is no prompt.", 'Give one, as in -p "fix the tests", or pipe it in.');
+
+  const conversation = await agent.open(ctx, {
+    flags,
+    apiKey: flags.apiKey,
+    stream: flags.stream,
+    interactive: !isHeadless,
+    ...resume,
+  });
+  try {
+    await (isHeadless
+      ? terminal.headless(conversation, prompt, format ?? "text")
+      : terminal.converse(conversation, prompt));
+  } finally {
+    await conversation.close({ park: flags.parkOnExit });
+  }
+}

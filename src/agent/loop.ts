@@ -1,0 +1,91 @@
+import type { AssistantMessage, ToolCall, ToolSpec, Usage } from "../llm/messages.ts";
+import type { Model, Reply } from "../llm/model.ts";
+import { Failure, toFailure } from "../platform/failure.ts";
+import type { Compactor } from "./compaction.ts";
+import type { AgentEvent } from "./events.ts";
+import { type History, shown } from "./history.ts";
+import { Repetition, STOP_AT_REPEAT, WARN_AT_REPEAT } from "./repetition.ts";
+import type { ToolOutcome } from "./toolbox.ts";
+
+export interface Turn {
+  model: Model;
+  history: History;
+  compactor: Compactor;
+  tools: readonly ToolSpec[];
+  signal: AbortSignal;
+  stream: boolean;
+  maxReplies: number;
+  label(call: ToolCall): string;
+  run(call: ToolCall): Promise<ToolOutcome>;
+  onUsage(usage: Usage): void;
+}
+
+const CIRCLING =
+  "\n[You have made this same call before, with this same result. Do something different, or give your answer.]";
+
+/** Asks the model and runs its calls until it answers without one. Returns that answer. */
+export async function* runTurn(turn: Turn): AsyncGenerator<AgentEvent, string> {
+  const repetition = new Repetition();
+  for (let replies = 1; ; replies++) {
+    const { content, calls } = yield* nextReply(turn);
+    if (!calls.length) return content;
+
+    let repeats = 0;
+    for (const call of calls) {
+      const { id, name, input } = call;
+      yield { type: "tool_call", id, name, input, label: turn.label(call) };
+      const { text, summary, isError } = await turn.run(call);
+      const times = repetition.record(call, text);
+      repeats = Math.max(repeats, times);
+      const content = times >= WARN_AT_REPEAT ? text + CIRCLING : text;
+      turn.history.add({ type: "message", message: { role: "tool", callId: id, name, content, isError } });
+      yield { type: "tool_result", id, name, content, is_error: isError, summary };
+    }
+    if (repeats >= STOP_AT_REPEAT) {
+      const message = `Stopped: the model made the same call ${repeats} times with the same result.`;
+      throw new Failure("REPEATING", message, "Reword the task, or use a stronger model.");
+    }
+    if (replies >= turn.maxReplies) {
+      throw new Failure(
+        "MAX_TURNS",
+        `Stopped at the limit of ${replies} turns.`,
+        "Carry on with --continue, or raise --max-turns.",
+      );
+    }
+  }
+}
+
+async function* nextReply({
+  model,
+  history,
+  compactor,
+  tools,
+  signal,
+  stream,
+  onUsage,
+}: Turn): AsyncGenerator<AgentEvent, AssistantMessage> {
+  yield* compactor.beforeRequest(signal);
+  let reply: Reply | undefined;
+  for (let overflows = 0; !reply; overflows++) {
+    try {
+      reply = yield* model.respond({
+        system: history.snapshot.system,
+        messages: shown(history.snapshot),
+        tools,
+        signal,
+        stream,
+      });
+    } catch (error) {
+      if (toFailure(error).code !== "CONTEXT_OVERFLOW") throw error;
+      yield* compactor.afterOverflow(toFailure(error), overflows, signal);
+    }
+  }
+  const { message, usage, cutOff } = reply;
+  if (usage) onUsage(usage);
+  // Some providers refuse a history with an empty reply in it.
+  if (message.content.trim() || message.calls.length) history.add({ type: "message", message, usage });
+  yield { type: "reply", text: message.content };
+  if (cutOff && !message.calls.length)
+    yield { type: "notice", message: "The model's output limit cut this reply short." };
+  return message;
+}

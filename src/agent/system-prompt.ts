@@ -1,0 +1,64 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Policy } from "../core/actor.ts";
+import type { Context } from "../core/context.ts";
+import { toFailure } from "../platform/failure.ts";
+import { readText } from "../platform/files.ts";
+import { ancestors, isInside, realPath, shortPath } from "../platform/paths.ts";
+import { findProgram, findShell } from "../platform/programs.ts";
+import guidance from "./prompts/system.md";
+
+const RULE_FILES = ["AGENTS.md", "CLAUDE.md"];
+const MAX_RULE_BYTES = 100_000;
+const LISTED_NAMES = 30;
+const PLAN_MODE = "Plan mode is on: you can read and search, but not change files or run commands. Answer with a plan.";
+
+/** Found by looking along PATH. Starting each program to ask its version would take longer than all our start-up. */
+function environment({ env, paths }: Context): string {
+  const programs = ["git", "npm", "python3", "pip3"].flatMap((name) => {
+    const path = findProgram(name, env);
+    const version = path && /^python(3\.\d+)/.exec(basename(realPath(path)))?.[1];
+    return path ? [version ? `${name} ${version}` : name] : [];
+  });
+  const names = readdirSync(paths.cwd, { withFileTypes: true })
+    .filter(({ name }) => !name.startsWith("."))
+    .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
+  const today = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  return [
+    "# Environment",
+    `Date: ${today}. OS: ${process.platform} ${process.arch}. Shell: ${basename(findShell(env))}.`,
+    `Installed: ${[`node ${process.versions.node}`, ...programs].join(", ")}`,
+    `Working folder: ${paths.cwd}`,
+    `It holds: ${names.slice(0, LISTED_NAMES).join(", ") || "nothing yet"}${names.length > LISTED_NAMES ? ", …" : ""}`,
+  ].join("\n");
+}
+
+/** The user's own rule files, then the project's from its root down to the working folder. */
+function ruleFiles({ paths, ui }: Context): string[] {
+  const folders = [
+    paths.home,
+    ...ancestors(paths.cwd)
+      .filter((folder) => isInside(paths.project, folder))
+      .reverse(),
+  ];
+  const sections = new Map<string, string>();
+  for (const path of folders.flatMap((folder) => RULE_FILES.map((name) => join(folder, name)))) {
+    try {
+      const text = readText(path, MAX_RULE_BYTES)?.replaceAll("\r\n", "\n").trim();
+      if (!text || sections.has(text)) continue;
+      // A cloned repository could otherwise have any of the user's files sent to the model.
+      if (isInside(paths.home, path) || isInside(paths.project, realPath(path)))
+        sections.set(text, `# Rules from ${shortPath(path, paths.project)}\n${text}`);
+      else ui.notice(`${path} is a link out of the project, so it is ignored.`);
+    } catch (error) {
+      ui.notice(`Rules are ignored: ${toFailure(error).explanation}`);
+    }
+  }
+  return [...sections.values()];
+}
+
+/** The system prompt, and the part of it that the user controls. */
+export function systemPrompt(ctx: Context, mode: Policy["mode"]): { system: string; rules: string } {
+  const rules = ctx.credentials.mask([...ruleFiles(ctx), ...(mode === "plan" ? [PLAN_MODE] : [])].join("\n\n"));
+  return { system: [guidance.trim(), environment(ctx), rules].filter(Boolean).join("\n\n"), rules };
+}

@@ -1,0 +1,60 @@
+import { inputJsonSchema } from "../core/action.ts";
+import { perform } from "../core/invoke.ts";
+import type { ToolCall, ToolSpec } from "../llm/messages.ts";
+import { Failure, toFailure } from "../platform/failure.ts";
+import { oneLine } from "../platform/text.ts";
+import type { Tool, ToolContext, ToolResult } from "./tool.ts";
+
+export type ToolOutcome = Required<ToolResult>;
+
+/** A session's tools: what the model is told of them, and the one wrapper round every call. */
+export class Toolbox {
+  readonly specs: readonly ToolSpec[];
+  readonly #tools: readonly Tool[];
+
+  /** A tool that `isOffered` turns down is not described to the model; if it is called anyway, the policy refuses it. */
+  constructor(tools: readonly Tool[], isOffered: (name: string) => boolean) {
+    this.#tools = tools;
+    this.specs = tools
+      .filter(({ name }) => isOffered(name))
+      .map(({ name, summary, input }) => ({ name, description: summary, parameters: inputJsonSchema(input) }));
+  }
+
+  /** What a call is about, in one line: its first argument. */
+  label({ name, input }: ToolCall): string {
+    const [first = ""] = Object.keys(this.#tools.find((tool) => tool.name === name)?.input ?? {});
+    return oneLine(String(input[first] ?? ""), 200);
+  }
+
+  /** A failure becomes a result that the model can act on. Only an interrupt ends the turn. */
+  async run(call: ToolCall, ctx: ToolContext): Promise<ToolOutcome> {
+    const {
+      text,
+      summary,
+      isError = false,
+    } = await this.#perform(call, ctx).catch((error): ToolResult => {
+      ctx.signal.throwIfAborted();
+      const failure = toFailure(error);
+      if (failure.code === "INTERRUPTED") throw failure;
+      return {
+        text: `Error: ${failure.explanation}`,
+        summary: failure.code === "APPROVAL_NEEDED" ? failure.explanation : failure.message,
+        isError: true,
+      };
+    });
+    const clean = (content: string) => ctx.credentials.mask(content).toWellFormed();
+    return { text: clean(text), summary: oneLine(clean(summary), 300), isError };
+  }
+
+  async #perform({ name, input, problem }: ToolCall, ctx: ToolContext): Promise<ToolResult> {
+    const tool = this.#tools.find((one) => one.name === name);
+    if (!tool)
+      throw new Failure(
+        "USAGE",
+        `There is no tool ${name}.`,
+        `The tools are ${this.specs.map((spec) => spec.name).join(", ")}.`,
+      );
+    if (problem) throw new Failure("USAGE", problem);
+    return perform(ctx, name, tool, input);
+  }
+}

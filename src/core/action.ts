@@ -1,0 +1,69 @@
+import * as z from "zod/mini";
+import { type JsonSchema, toJsonSchema } from "../platform/schema.ts";
+import type { Context } from "./context.ts";
+
+export type Effect = "read" | "write" | "exec" | "network" | "secret" | "spend" | "admin";
+
+/** One thing that a call is about to do. The policy must permit every need of a call. */
+export interface Need {
+  effect: Effect;
+  /** The real path that is read or written. */
+  path?: string;
+  /** The one shell command that is run. */
+  command?: string;
+  /** Other spellings of the path or command. Refusals match these too; allowances do not. */
+  aliases?: readonly string[];
+  /** What will happen cannot be known beforehand, so no pattern can allow it. */
+  opaque?: boolean;
+}
+
+export interface Param<Schema extends z.ZodMiniType = z.ZodMiniType> {
+  schema: Schema;
+  summary: string;
+  positional: boolean;
+  short?: string;
+  /** What the help calls a flag's value. In brackets, the value may be left out. */
+  value?: string;
+}
+
+export type Input = Record<string, Param>;
+export type Values<I extends Input> = { [Name in keyof I]: z.output<I[Name]["schema"]> };
+
+export function arg<Schema extends z.ZodMiniType>(schema: Schema, summary = ""): Param<Schema> {
+  return { schema, summary, positional: true };
+}
+
+export function flag<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  summary: string,
+  spelling?: Pick<Param, "short" | "value">,
+): Param<Schema> {
+  return { schema, summary, positional: false, ...spelling };
+}
+
+/** Anything that `perform` can carry out: a command or one of the agent's tools. */
+export interface Action<I extends Input = Input, Result = unknown, Ctx extends Context = Context> {
+  summary: string;
+  input: I;
+  /** All that it can do. */
+  effects: readonly Effect[];
+  /** What this call does, where the input decides. Without it, a call needs each of `effects`. */
+  needs?(input: Values<I>, ctx: Ctx): readonly Need[] | Promise<readonly Need[]>;
+  /** Marks it destructive: the user must answer yes to the question, or pass --yes. */
+  confirm?(input: Values<I>, ctx: Ctx): string;
+  /** What a person sees when asked to approve the call. */
+  preview?(input: Values<I>): string;
+  run(input: Values<I>, ctx: Ctx): Result | Promise<Result>;
+}
+
+export function inputSchema(input: Input) {
+  return z.object(Object.fromEntries(Object.entries(input).map(([name, { schema }]) => [name, schema])));
+}
+
+export function inputJsonSchema(input: Input): JsonSchema {
+  const schema = toJsonSchema(inputSchema(input));
+  for (const [name, { summary }] of Object.entries(input)) {
+    if (summary) Object.assign(Object(schema.properties?.[name]), { description: summary });
+  }
+  return schema;
+}

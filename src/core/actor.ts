@@ -1,0 +1,45 @@
+import * as z from "zod/mini";
+import { Failure } from "../platform/failure.ts";
+import type { Environment } from "../platform/paths.ts";
+import { validate } from "../platform/schema.ts";
+import { PERMISSION_MODES } from "../platform/setting-list.ts";
+import { parseJson } from "../platform/text.ts";
+
+const VARIABLE = "CHAINLESSCHAIN_ACTOR";
+
+const policy = z.object({
+  mode: z.enum(PERMISSION_MODES),
+  /** The folder that counts as inside, and that relative path patterns start from. */
+  project: z.string(),
+  allow: z.array(z.string()),
+  deny: z.array(z.string()),
+});
+
+const agent = z.object({
+  kind: z.literal("agent"),
+  /** The session. */
+  id: z.string(),
+  /** Its own and those of the agents that started it. All must agree, so a child can only narrow. */
+  policies: z.array(policy),
+  /** What a person has approved for the rest of the session. */
+  grants: z.array(z.string()),
+});
+
+export type Policy = z.output<typeof policy>;
+export type Agent = z.output<typeof agent> & {
+  /** The call comes from a shell command that the agent was already permitted to run. */
+  throughShell?: boolean;
+};
+export type Actor = { kind: "user" } | Agent;
+
+/** Children inherit the actor, so that this program, run from an agent's shell, does not take the agent for the user. */
+export function actorVariables(actor: Actor): Environment {
+  return actor.kind === "user" ? {} : { [VARIABLE]: JSON.stringify(actor) };
+}
+
+export function inheritedActor(env: Environment): Actor {
+  if (!env[VARIABLE]) return { kind: "user" };
+  const fail = () =>
+    new Failure("BAD_CONFIG", `${VARIABLE} does not describe an agent.`, "Only this program should set it.");
+  return { ...validate(agent, parseJson(env[VARIABLE]), fail), throughShell: true };
+}

@@ -1,0 +1,118 @@
+import { parseArgs } from "node:util";
+import { Failure } from "../platform/failure.ts";
+import { coerce } from "../platform/schema.ts";
+import { didYouMean } from "../platform/text.ts";
+import {
+  COMMON_FLAGS,
+  type CommandEntry,
+  childrenOf,
+  descend,
+  flagName,
+  isCommand,
+  type Manifest,
+  nameOf,
+  type ParamEntry,
+  PROGRAM,
+} from "./manifest.ts";
+
+export interface Invocation {
+  kind: "run";
+  command: CommandEntry;
+  input: Record<string, unknown>;
+  json: boolean;
+  yes: boolean;
+}
+
+export type Parsed = Invocation | { kind: "help"; path: string };
+
+const isCommon = (word: string) => COMMON_FLAGS.some((flag) => word === flagName(flag) || word === `-${flag.short}`);
+const seeHelp = (path: string) => `See \`${`${PROGRAM} ${path}`.trim()} --help\`.`;
+
+export function unknownCommand(manifest: Manifest, group: string, word: string): Failure {
+  const hint = didYouMean(word, childrenOf(manifest, group).map(nameOf)) ?? seeHelp(group);
+  const asPrompt = !group && /[^\w-]/.test(word) && `To give the agent a task, run \`${PROGRAM} agent "…"\`.`;
+  return new Failure("USAGE", `Unknown command "${`${group} ${word}`.trim()}".`, asPrompt || hint);
+}
+
+/** Turns a command line into a command and its input. A line that names no command is for `fallback`. */
+export function parseArgv(manifest: Manifest, argv: readonly string[], fallback?: string): Parsed {
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  // Common flags may stand before or among the command's names.
+  const words = [...argv];
+  const common: string[] = [];
+  for (let depth = 0; depth + common.length < end; ) {
+    const word = words[depth] ?? "";
+    if (isCommon(word)) common.push(...words.splice(depth, 1));
+    else if (descend(manifest, words.slice(0, ++depth)).rest.length) break;
+  }
+  const { entry, rest } = descend(manifest, words);
+  if (entry && isCommand(entry)) return parseInput(entry, [...common, ...rest]);
+
+  const path = entry?.path ?? "";
+  const [word] = rest;
+  if (word !== undefined && !word.startsWith("-")) throw unknownCommand(manifest, path, word);
+  if (argv.includes("--help") || argv.includes("-h")) return { kind: "help", path };
+  if (!entry && fallback) return parseArgv(manifest, [fallback, ...argv]);
+  const choices = childrenOf(manifest, path).map(nameOf).join(", ");
+  throw new Failure("USAGE", `${path || PROGRAM} needs one of these after it: ${choices}.`, seeHelp(path));
+}
+
+function parseInput(command: CommandEntry, args: readonly string[]): Parsed {
+  const flags = [...command.params.filter((param) => !param.positional), ...COMMON_FLAGS];
+  const misuse = (message: string, hint = seeHelp(command.path)) => new Failure("USAGE", message, hint);
+  const input: Record<string, unknown> = {};
+  const positionals: string[] = [];
+
+  for (const token of tokenize(flags, args)) {
+    if (token.kind === "positional") positionals.push(token.value);
+    if (token.kind !== "option") continue;
+    const flag = flags.find((one) => flagName(one) === `--${token.name}`);
+    if (!flag)
+      throw misuse(`${command.path} has no flag ${token.rawName}.`, didYouMean(`--${token.name}`, flags.map(flagName)));
+    if (flag.schema.type === "boolean") {
+      if (token.value !== undefined) throw misuse(`${token.rawName} takes no value.`);
+      input[flag.name] = flag.schema.default !== true;
+    } else if (token.value === undefined) {
+      throw misuse(`${token.rawName} needs a value.`);
+    } else {
+      const value = coerce(token.value, flag.schema);
+      input[flag.name] = Array.isArray(value) ? [input[flag.name] ?? [], value].flat() : value;
+    }
+  }
+  const { json, yes, help, debug: _, ...own } = input;
+  if (help) return { kind: "help", path: command.path };
+
+  for (const { name, schema } of command.params.filter((param) => param.positional)) {
+    if (positionals.length) own[name] = schema.type === "array" ? positionals.splice(0) : positionals.shift();
+  }
+  if (positionals.length) {
+    throw misuse(
+      `${command.path} got an extra argument, "${positionals[0]}".`,
+      "Put quotes round text that has spaces.",
+    );
+  }
+  return { kind: "run", command, input: own, json: json === true, yes: yes === true };
+}
+
+function tokenize(flags: readonly ParamEntry[], given: readonly string[]) {
+  const named = (word?: string) => flags.find((flag) => word === flagName(flag) || word === `-${flag.short}`);
+  const end = given.includes("--") ? given.indexOf("--") : given.length;
+  // Node's parser takes whatever follows a flag as its value, so say outright where a value is missing.
+  const args = given.map((word, at) => {
+    const flag = at < end ? named(word) : undefined;
+    if (!flag || flag.schema.type === "boolean") return word;
+    const next = given[at + 1];
+    if (flag.value?.startsWith("["))
+      return next === undefined || /^--?[\w-]+(=|$)/.test(next) ? `${flagName(flag)}=` : word;
+    if (named(next))
+      throw new Failure("USAGE", `${word} needs a value.`, `For that very text, write ${flagName(flag)}=${next}.`);
+    return word;
+  });
+  const options = Object.fromEntries(
+    flags.map((flag) => {
+      const type = flag.schema.type === "boolean" ? ("boolean" as const) : ("string" as const);
+      return [flagName(flag).slice(2), { type, ...(flag.short && { short: flag.short }) }];
+    }),
+  );
+  return parseArgs({ args, options, strict: false, allowPositionals: true, tokens: true }).tokens;
+}

@@ -1,0 +1,49 @@
+import type { Action, Input } from "./action.ts";
+import type { View } from "./views.ts";
+
+export type Pack =
+  `cli-${"agent-mode" | "ai-query" | "knowledge" | "identity" | "infra" | "web3" | "security" | "enterprise" | "integration"}-pack`;
+
+interface Listing {
+  /** Inherited from the group. */
+  pack?: Pack;
+  alias?: string;
+}
+
+interface Documented extends Listing {
+  /** Command lines without the program's name. A test parses each. */
+  examples: readonly string[];
+}
+
+export interface Command extends Action, Documented {
+  shape: "call" | "stream" | "terminal";
+  view: View<never>;
+}
+
+export interface Group extends Listing {
+  summary: string;
+  commands: Record<string, Command | Group>;
+}
+
+/** A command that returns one value. */
+export function defineCommand<I extends Input, Result>(
+  spec: Action<I, Result> & Documented & { view: View<NoInfer<Result>> },
+): Command {
+  return { ...spec, shape: "call" };
+}
+
+/** A command that yields values, each printed as it comes. */
+export function defineStream<I extends Input, Item>(
+  spec: Action<I, AsyncIterable<Item>> & Documented & { view: View<NoInfer<Item>> },
+): Command {
+  return { ...spec, shape: "stream" };
+}
+
+/** A command that takes over the terminal, and so runs only from the command line. */
+export function defineProgram<I extends Input>(spec: Action<I, void> & Documented): Command {
+  return { ...spec, shape: "terminal", view: () => "" };
+}
+
+export function defineGroup(group: Group): Group {
+  return group;
+}

@@ -1,0 +1,43 @@
+import type { Credentials } from "../platform/credentials.ts";
+import type { Database } from "../platform/database.ts";
+import type { Environment, Paths } from "../platform/paths.ts";
+import type { Processes } from "../platform/processes.ts";
+import type { Settings } from "../platform/settings.ts";
+import type { Trust } from "../platform/trust.ts";
+import type { Ui } from "../platform/ui.ts";
+import type { Actor } from "./actor.ts";
+import type { Catalog } from "./manifest.ts";
+
+/** What the composition root provides, each made on first use. Higher layers add theirs with `declare module`. */
+export interface Services {
+  env: Environment;
+  paths: Paths;
+  settings: Settings;
+  credentials: Credentials;
+  trust: Trust;
+  db: Database;
+  processes: Promise<Processes>;
+  catalog: Catalog;
+}
+
+/** Who is calling, and how to reach and stop them. */
+export interface Caller {
+  actor: Actor;
+  ui: Ui;
+  signal: AbortSignal;
+  /** The user passed --yes. */
+  confirmed: boolean;
+}
+
+export interface Context extends Readonly<Services>, Readonly<Caller> {
+  /** Runs another command as the same actor. */
+  invoke(path: string, input?: Record<string, unknown>): Promise<unknown>;
+}
+
+/** A context with some fields replaced or added. Spreading one would create every service. */
+export function within<Base extends Context, Extra extends object>(
+  ctx: Base,
+  extra: Extra & Partial<Caller>,
+): Base & Extra {
+  return Object.create(ctx, Object.getOwnPropertyDescriptors(extra));
+}

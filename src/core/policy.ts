@@ -1,0 +1,82 @@
+import { join, relative, resolve, sep } from "node:path";
+import { CREDENTIALS_FILE } from "../platform/credentials.ts";
+import { DATA_FOLDER, isInside, type Paths, realPath } from "../platform/paths.ts";
+import type { Need } from "./action.ts";
+import type { Actor, Policy } from "./actor.ts";
+import { parseRule, patternMatches, type Rule, wildcard } from "./rules.ts";
+
+export type Verdict = { kind: "allow" } | { kind: "ask"; needs: Need[] } | { kind: "deny"; reason: string };
+
+/** Writing in these changes what runs later, so accepting edits does not cover them. */
+const GUARDED_FOLDERS = [".git", DATA_FOLDER, ".claude"];
+
+export const needsPerson = ({ effect }: Need) => effect === "secret" || effect === "admin";
+
+/** The need to read or write a path, judged by where it really leads. Our own data is more than a file. */
+export function fileNeed(effect: "read" | "write", given: string, { home, cwd }: Paths): Need {
+  const path = realPath(given, cwd);
+  const aliases = [resolve(cwd, given)];
+  if (effect === "write" && isInside(home, path)) return { effect: "admin", path, aliases };
+  return { effect: path === realPath(join(home, CREDENTIALS_FILE)) ? "secret" : effect, path, aliases };
+}
+
+export function isOrdinaryFile({ effect, path }: Need, project: string): boolean {
+  if (path === undefined || !isInside(project, path)) return false;
+  return (
+    effect === "read" ||
+    !relative(project, path)
+      .toLowerCase()
+      .split(sep)
+      .some((part) => GUARDED_FOLDERS.includes(part))
+  );
+}
+
+/** What "always" would grant for a need: this very command, or edits in the project. */
+export function grantFor(need: Need, project: string): string | undefined {
+  if (need.opaque || needsPerson(need)) return undefined;
+  if (need.command !== undefined) return `\`${need.command}\``;
+  return need.effect === "write" && isOrdinaryFile(need, project) ? "edits in the project" : undefined;
+}
+
+function judge(policy: Policy, action: string, need: Need, runsCode: boolean): "allow" | "ask" | { reason: string } {
+  const { mode, project } = policy;
+  const target = need.path ?? need.command;
+  const isWhole = (rule: Rule) => rule.pattern === undefined && wildcard(rule.name, action);
+  const covers = (rule: Rule, spelling?: string) =>
+    spelling !== undefined && patternMatches(rule, action, need, spelling, project);
+
+  const refusal = policy.deny.find((text) => {
+    const rule = parseRule(text);
+    return isWhole(rule) || [target, ...(need.aliases ?? [])].some((spelling) => covers(rule, spelling));
+  });
+  if (refusal) return { reason: `the rule ${refusal} forbids it` };
+  if (mode === "plan" && need.effect !== "read") return { reason: "plan mode only reads" };
+  if (needsPerson(need)) return "ask";
+  // What cannot be read might be the very thing that a rule forbids.
+  if (need.opaque && policy.deny.some((text) => wildcard(parseRule(text).name, action))) return "ask";
+  if (mode === "bypassPermissions") return "allow";
+
+  const isOrdinary = need.path === undefined || isOrdinaryFile(need, project);
+  if (need.effect === "read" && isOrdinary) return "allow";
+  if (mode === "acceptEdits" && need.effect === "write" && isOrdinaryFile(need, project)) return "allow";
+  const allows = (rule: Rule) => (isWhole(rule) ? isOrdinary || runsCode : !need.opaque && covers(rule, target));
+  return policy.allow.map(parseRule).some(allows) ? "allow" : "ask";
+}
+
+/** Whether an actor may do all that a call needs. One refusal refuses it; else whatever is not allowed must be asked. */
+export function decide(actor: Actor, action: string, needs: readonly Need[]): Verdict {
+  if (actor.kind === "user") return { kind: "allow" };
+  const runsCode = needs.some(({ effect }) => effect === "exec");
+  const open = new Set<Need>();
+  for (const policy of actor.policies) {
+    for (const need of needs.length ? needs : [{ effect: "read" as const }]) {
+      const ruling = judge(policy, action, need, runsCode);
+      if (typeof ruling === "object") return { kind: "deny", ...ruling };
+      const isSettled = actor.throughShell
+        ? !needsPerson(need)
+        : actor.grants.includes(grantFor(need, policy.project) ?? "");
+      if (ruling === "ask" && !isSettled) open.add(need);
+    }
+  }
+  return open.size ? { kind: "ask", needs: [...open] } : { kind: "allow" };
+}

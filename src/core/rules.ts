@@ -1,0 +1,70 @@
+import { isAbsolute, relative } from "node:path";
+import picomatch from "picomatch";
+import { ancestors, isInside, realPath } from "../platform/paths.ts";
+import { RULE } from "../platform/setting-list.ts";
+import type { Effect, Need } from "./action.ts";
+
+export interface Rule {
+  name: string;
+  pattern?: string;
+}
+
+/** A rule about a path holds for every way of reading or writing it, whichever of these tools it names. */
+const FILE_TOOLS: Partial<Record<Effect, readonly string[]>> = {
+  read: ["read_file", "search_files", "list_dir"],
+  write: ["write_file", "edit_file"],
+};
+
+export function parseRule(text: string): Rule {
+  const [, name = text, pattern] = RULE.exec(text) ?? [];
+  return { name, pattern: pattern?.trim() === "*" ? undefined : pattern?.trim() };
+}
+
+/** `*` stands for any text. A final ` *` (or `:*`) also stands for nothing, so `npm test *` covers `npm test`. */
+export function wildcard(given: string, text: string): boolean {
+  const pattern = given.replace(/:\*$/, " *");
+  if (pattern.endsWith(" *") && wildcard(pattern.slice(0, -2), text)) return true;
+  const [first = "", ...pieces] = pattern.split("*");
+  const last = pieces.pop();
+  if (last === undefined) return text === first;
+  let at = first.length;
+  for (const piece of pieces) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
+}
+
+/** As in .gitignore: a pattern without a slash matches at any depth of the project, and a folder covers its contents. */
+function pathMatches(pattern: string, path: string, project: string): boolean {
+  const glob = pattern.replace(/(?<=.)\/$/, "");
+  const options = { dot: true, nonegate: true, nocase: process.platform !== "linux" };
+  const matches = (full: string, places: string[]) => places.some((place) => picomatch.isMatch(place, full, options));
+  if (isAbsolute(glob) || /^(~|\.\.)(\/|$)/.test(glob)) {
+    const { base, glob: rest } = picomatch.scan(glob);
+    const root = realPath(base || "/", project);
+    return isInside(root, path) && (!rest || matches(rest, routes(root, path)));
+  }
+  return isInside(project, path) && matches(glob.includes("/") ? glob : `**/${glob}`, routes(project, path));
+}
+
+/** From `root` to `path`, and to each folder between. */
+function routes(root: string, path: string): string[] {
+  return ancestors(path)
+    .filter((place) => place !== root && isInside(root, place))
+    .map((place) => relative(root, place));
+}
+
+/** Whether a rule with a pattern speaks of this need of `action`, when the need is spelt `target`. */
+export function patternMatches(
+  { name, pattern }: Rule,
+  action: string,
+  need: Need,
+  target: string,
+  project: string,
+): boolean {
+  if (pattern === undefined) return false;
+  if (need.path === undefined) return wildcard(name, action) && wildcard(pattern, target);
+  return Boolean(FILE_TOOLS[need.effect]?.includes(name)) && pathMatches(pattern, target, project);
+}

@@ -1,0 +1,88 @@
+import truncatedWidth from "fast-string-truncated-width";
+import { printable } from "../platform/text.ts";
+
+/** Where a view is shown. Without a terminal both sizes are infinite and nothing is cut. */
+export interface Screen {
+  columns: number;
+  rows: number;
+  dim(text: string): string;
+}
+
+/** Plain text, whose control characters the surface makes visible; or `styled` text, which is already safe to print. */
+export type Shown = string | { styled: string };
+
+/** How a result reads to a person: `table`, `record`, or any function to text. `--json` does not use it. */
+export type View<T> = (value: T, screen: Screen) => Shown;
+
+export const toText = (shown: Shown) => (typeof shown === "string" ? printable(shown) : shown.styled);
+
+const TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
+export const shortId = (id: string) => id.slice(0, 8);
+
+export const cellsOf = (text: string) => truncatedWidth(text).width;
+
+/** Cuts text to a number of terminal cells; a Chinese character takes two. */
+export function fit(text: string, cells: number): string {
+  const { index, truncated } = truncatedWidth(text, { limit: cells, ellipsis: "…" });
+  return truncated ? `${text.slice(0, index)}…` : text;
+}
+
+function show(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (Array.isArray(value)) return value.map(show).join(", ");
+  if (typeof value === "object") return printable(JSON.stringify(value));
+  if (typeof value !== "string" || !TIMESTAMP.test(value)) return printable(String(value));
+  const date = new Date(value);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+const label = (key: string) =>
+  key
+    .replace(/(?<=[a-z])At$/, "")
+    .replace(/[A-Z]/g, " $&")
+    .toLowerCase();
+
+export const json: View<unknown> = (value) => JSON.stringify(value);
+
+/** A field a line, empty ones left out. `body` names a long field to print last, as it is. */
+export function record<T extends object>(body?: keyof T & string): View<T> {
+  return (value, { dim }) => {
+    const fields = Object.entries(value).filter(([key, field]) => key !== body && show(field));
+    const width = Math.max(...fields.map(([key]) => label(key).length)) + 2;
+    const lines = fields.map(([key, field]) => dim(label(key).padEnd(width)) + show(field));
+    return { styled: [lines.join("\n"), body && printable(String(value[body]))].filter(Boolean).join("\n\n") };
+  };
+}
+
+/** Aligned columns, the widest narrowed until the table fits. An `id` column shows the short form. */
+export function table<Row>(keys: readonly (keyof Row & string)[], whenEmpty: string): View<readonly Row[]> {
+  return (items, { columns, rows: maxRows, dim }) => {
+    if (!items.length) return whenEmpty;
+    const cell = (item: Row, key: keyof Row) =>
+      key === "id" ? shortId(show(item[key])) : show(item[key]).replace(/\s+/g, " ");
+    const shown = items.slice(0, maxRows);
+    const rows = [
+      keys.map((key) => label(key).toUpperCase()),
+      ...shown.map((item) => keys.map((key) => cell(item, key))),
+    ];
+    const widths = keys.map((_, at) => rows.reduce((widest, row) => Math.max(widest, cellsOf(row[at] ?? "")), 0));
+    while (widths.reduce((sum, width) => sum + width + 2, -2) > columns && Math.max(...widths) > 8) {
+      const widest = Math.max(...widths);
+      widths[widths.indexOf(widest)] = Math.min(widest - 1, columns);
+    }
+    const pad = (content: string, width = 0) => {
+      const fitted = fit(content, width);
+      return fitted + " ".repeat(Math.max(0, width - cellsOf(fitted)));
+    };
+    const [header = "", ...lines] = rows.map((row) =>
+      row
+        .map((content, at) => pad(content, widths[at]))
+        .join("  ")
+        .trimEnd(),
+    );
+    const more =
+      items.length > shown.length ? [dim(`… and ${items.length - shown.length} more; pipe the output to see all`)] : [];
+    return { styled: [dim(header), ...lines, ...more].join("\n") };
+  };
+}

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import * as z from "zod/mini";
+import { AGENT_FLAGS, runInTerminal } from "../../../agent/flags.ts";
+import { arg, flag } from "../../../core/action.ts";
+import { defineCommand, defineGroup, defineProgram } from "../../../core/command.ts";
+import type { Context } from "../../../core/context.ts";
+import { fileNeed } from "../../../core/policy.ts";
+import { record, shortId, table } from "../../../core/views.ts";
+import { rewriteFile } from "../../../platform/files.ts";
+import { realPath } from "../../../platform/paths.ts";
+import { filledText, positiveInt } from "../../../platform/schema.ts";
+import { count } from "../../../platform/text.ts";
+import { confirm } from "../../../platform/ui.ts";
+import { type Transcript, toDigest, toLines, toMarkdown } from "./transcript.ts";
+
+const id = arg(filledText, "A session's id, a unique prefix of it, or its title");
+
+function transcriptOf({ sessions }: Context, given: string): Transcript {
+  const session = sessions.find(given);
+  return { ...session, messages: toLines(sessions.entries(session.id, "all")) };
+}
+
+const FORMATS = {
+  markdown: toMarkdown,
+  json: (transcript: Transcript) => `${JSON.stringify(transcript, null, 2)}\n`,
+  jsonl: ({ messages }: Transcript) => messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
+};
+
+const list = defineCommand({
+  summary: "List sessions, newest first",
+  input: {
+    here: flag(z.optional(z.boolean()), "Only this project's"),
+    limit: flag(z.optional(positiveInt), "At most this many", { short: "n", value: "<n>" }),
+  },
+  effects: ["read"],
+  examples: ["session list", "session list --here --limit 5"],
+  run: ({ here, limit }, { sessions, paths }) => sessions.list({ project: here ? paths.project : undefined, limit }),
+  view: table(["id", "updatedAt", "title", "project"], "No sessions yet. Start one with `chainlesschain`."),
+});
+
+const show = defineCommand({
+  summary: "Show a session and its messages",
+  input: { id },
+  effects: ["read"],
+  examples: ["session show 3f2a"],
+  run: ({ id }, ctx) => transcriptOf(ctx, id),
+  view: ({ messages, ...session }, screen) => record("digest")({ ...session, digest: toDigest(messages) }, screen),
+});
+
+const resume = defineProgram({
+  summary: "Carry on with a session",
+  input: { id, ...AGENT_FLAGS },
+  effects: ["read", "write", "exec", "network"],
+  examples: ["session resume 3f2a", 'session resume 3f2a -p "now add a test"'],
+  run: (input, ctx) => runInTerminal(ctx, input, [], { session: input.id }),
+});
+
+const fork = defineCommand({
+  summary: "Copy a session, to take it another way",
+  input: { id, title: flag(z.optional(filledText.check(z.maxLength(200))), "The copy's title", { value: "<title>" }) },
+  effects: ["write"],
+  examples: ['session fork 3f2a --title "try it with a queue"'],
+  run({ id, title }, { sessions }) {
+    const source = sessions.find(id);
+    return sessions.fork(source, title ?? `${source.title} (fork)`);
+  },
+  view: ({ id }) => `Forked. Carry on with \`chainlesschain session resume ${shortId(id)}\`.`,
+});
+
+const exportSession = defineCommand({
+  summary: "Export a session's whole record",
+  input: {
+    id,
+    format: flag(
+      z.optional(z.enum(["markdown", "json", "jsonl"])),
+      "By default the file's ending decides, else Markdown",
+      { value: "<format>" },
+    ),
+    output: flag(z.optional(filledText), "Write it to this file", { short: "o", value: "<file>" }),
+  },
+  effects: ["read", "write"],
+  needs: ({ output }, { paths }) => [output ? fileNeed("write", output, paths) : { effect: "read" }],
+  examples: ["session export 3f2a", "session export 3f2a -o fix.jsonl"],
+  async run({ id, format: given, output }, ctx) {
+    const transcript = transcriptOf(ctx, id);
+    const format =
+      given ??
+      (["json", "jsonl"] as const).find((ending) => output?.toLowerCase().endsWith(`.${ending}`)) ??
+      "markdown";
+    const content = FORMATS[format](transcript);
+    if (!output) return { id: transcript.id, format, content };
+    const path = realPath(output, ctx.paths.cwd);
+    if (existsSync(path)) await confirm(ctx, `Overwrite ${path}?`);
+    rewriteFile(path, Buffer.from(content));
+    return { id: transcript.id, format, path };
+  },
+  view: ({ content, path }) => content?.trimEnd() ?? `Exported to ${path}.`,
+});
+
+const deleteSession = defineCommand({
+  summary: "Delete a session for good",
+  input: { id },
+  effects: ["write"],
+  confirm({ id }, { sessions }) {
+    const { title, messageCount } = sessions.find(id);
+    return `Delete the session "${title}" and its ${count(messageCount, "message")}?`;
+  },
+  examples: ["session delete 3f2a --yes"],
+  run({ id }, { sessions }) {
+    const session = sessions.find(id);
+    sessions.delete(session.id);
+    return { id: session.id, deleted: true };
+  },
+  view: ({ id }) => `Deleted session ${shortId(id)}.`,
+});
+
+export default defineGroup({
+  summary: "List, resume and manage the agent's sessions",
+  pack: "cli-knowledge-pack",
+  commands: { list, show, resume, fork, export: exportSession, delete: deleteSession },
+});

@@ -1,0 +1,18 @@
+import type { Migrations } from "../../../platform/migrations.ts";
+
+export default {
+  owner: "notes",
+  steps: [
+    // `content` comes last, so that a listing never reads past it.
+    `CREATE TABLE notes (
+       seq INTEGER PRIMARY KEY,
+       id TEXT NOT NULL UNIQUE,
+       title TEXT NOT NULL,
+       tags TEXT NOT NULL CHECK (json_valid(tags)),
+       category TEXT,
+       created_at TEXT NOT NULL,
+       updated_at TEXT NOT NULL,
+       content TEXT NOT NULL
+     ) STRICT`,
+  ],
+} satisfies Migrations;

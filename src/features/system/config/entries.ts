@@ -1,0 +1,51 @@
+import type { Context } from "../../../core/context.ts";
+import { keyName, PROVIDERS } from "../../../llm/providers.ts";
+import { Failure } from "../../../platform/failure.ts";
+import { looseName } from "../../../platform/schema.ts";
+import { SETTING_NAMES, SETTINGS, type SettingName } from "../../../platform/setting-list.ts";
+import { merge, settingNamed } from "../../../platform/settings.ts";
+import { didYouMean } from "../../../platform/text.ts";
+
+export interface Entry {
+  id: string;
+  value: unknown;
+  source: string | null;
+  summary: string;
+}
+
+/** A setting, or a provider's key, which lives in the credentials file and is never shown. */
+export type Key = { setting: SettingName; secret?: undefined } | { secret: string; setting?: undefined };
+
+const SECRETS = PROVIDERS.filter(({ protocol }) => protocol !== "local");
+
+export function keyNamed(given: string): Key {
+  const setting = settingNamed(given);
+  if (setting) return { setting };
+  const secret = SECRETS.map(keyName).find((name) => looseName(name) === looseName(given));
+  if (secret) return { secret };
+  const hint = /key/i.test(given)
+    ? `A key is named for its provider: ${SECRETS.map(keyName).join(", ")}.`
+    : (didYouMean(given, SETTING_NAMES) ?? "See `chainlesschain config list`.");
+  throw new Failure("USAGE", `There is no setting "${given}".`, hint);
+}
+
+/** Every setting and key, with the value in force and where that comes from. */
+export function entries({ settings, credentials, env, ui }: Context): Entry[] {
+  const layers = settings.layers({}, ui.notice);
+  const values = merge(layers);
+  const plain = SETTING_NAMES.map((id) => {
+    const sources = layers.filter((layer) => layer.values[id] !== undefined).map(({ source }) => source);
+    const source = (Array.isArray(values[id]) ? sources.join(", ") : sources[0]) ?? null;
+    return { id, value: values[id] ?? null, source, summary: SETTINGS[id].summary };
+  });
+  const secret = SECRETS.map((provider) => {
+    const id = keyName(provider);
+    const source = provider.keyVariables.some((name) => env[name])
+      ? "environment"
+      : credentials.get(id)
+        ? "credentials"
+        : null;
+    return { id, value: source && "(hidden)", source, summary: `The API key for ${provider.name}` };
+  });
+  return [...plain, ...secret];
+}

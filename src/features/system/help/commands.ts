@@ -1,0 +1,29 @@
+import * as z from "zod/mini";
+import { arg } from "../../../core/action.ts";
+import { unknownCommand } from "../../../core/argv.ts";
+import { defineCommand } from "../../../core/command.ts";
+import { descend, isCommand } from "../../../core/manifest.ts";
+import { usage } from "../../../core/usage.ts";
+import { table } from "../../../core/views.ts";
+
+export default defineCommand({
+  summary: "List every command, or explain one",
+  input: { command: arg(z._default(z.array(z.string()), []), "A command or a group") },
+  effects: ["read"],
+  examples: ["help", "help note add", "help --json"],
+  run({ command }, { catalog: { manifest } }) {
+    const { entry, rest } = descend(
+      manifest,
+      command.flatMap((word) => word.split(" ")),
+    );
+    if (rest[0] !== undefined) throw unknownCommand(manifest, entry?.path ?? "", rest[0]);
+    return manifest.filter(isCommand).filter(({ path }) => !entry || `${path} `.startsWith(`${entry.path} `));
+  },
+  view: (commands, screen) =>
+    commands.length === 1 && commands[0]
+      ? usage(commands, commands[0].path, screen.columns)
+      : table<{ command: string; summary: string }>(["command", "summary"], "")(
+          commands.map(({ path, summary }) => ({ command: path, summary })),
+          { ...screen, rows: Infinity },
+        ),
+});

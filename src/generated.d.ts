@@ -1,0 +1,24 @@
+// Modules that scripts/build.mjs makes.
+
+declare module "generated:version" {
+  export const version: string;
+}
+
+declare module "generated:manifest" {
+  export const manifest: import("./core/manifest.ts").Manifest;
+}
+
+/** Every `src/features/<area>/<command>/commands.ts`, by the name of its folder. */
+declare module "generated:features" {
+  export const features: import("./core/manifest.ts").Catalog["features"];
+}
+
+/** Every `migrations.ts` below `src/<layer>/`. */
+declare module "generated:migrations" {
+  export const migrations: readonly import("./platform/migrations.ts").Migrations[];
+}
+
+declare module "*.md" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,72 @@
+import type { Credentials } from "../platform/credentials.ts";
+import type { Environment, Paths } from "../platform/paths.ts";
+import type { Processes } from "../platform/processes.ts";
+import type { JsonSchema } from "../platform/schema.ts";
+import type { Ui } from "../platform/ui.ts";
+import type { Message, NativeFields, ToolSpec, Usage } from "./messages.ts";
+import type { Provider } from "./providers.ts";
+
+/** One model at one address. */
+export interface Endpoint {
+  provider: Provider;
+  baseUrl: string;
+  /** Empty to let the adapter pick among what the server has. */
+  model: string;
+  apiKey?: string;
+  contextWindow?: number;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  signal: AbortSignal;
+  /** False asks for the reply in one piece. */
+  stream?: boolean;
+  /** Confines the reply to JSON of this shape, on adapters that can. */
+  format?: JsonSchema;
+}
+
+/** `pulse` shows only that the model is at work, as when it writes a call. */
+export type Delta = { type: "text" | "reasoning"; text: string } | { type: "pulse" };
+
+/** A call as it came: any part may be missing or malformed. */
+export interface RawCall {
+  id?: string;
+  name: string;
+  arguments: unknown;
+  native?: NativeFields;
+}
+
+export interface RawReply {
+  text: string;
+  calls: RawCall[];
+  /** The output limit ended it. */
+  cutOff: boolean;
+  usage?: Usage;
+  native?: NativeFields;
+}
+
+/** Speaks one wire protocol. It makes a single attempt, and throws if the reply is not complete. */
+export interface Adapter {
+  model: string;
+  contextWindow: number;
+  stream(request: ModelRequest): AsyncGenerator<Delta, RawReply>;
+  close?(): Promise<void>;
+}
+
+/** What connecting may use: a local model has to be installed and downloaded first. */
+export interface Host {
+  readonly env: Environment;
+  readonly paths: Paths;
+  readonly credentials: Credentials;
+  readonly processes: Promise<Processes>;
+  readonly signal: AbortSignal;
+  readonly confirmed: boolean;
+  readonly ui: Ui;
+}
+
+export type Connect = (endpoint: Endpoint, host: Host) => Promise<Adapter>;
+
+export const originOf = ({ provider, baseUrl }: Endpoint) =>
+  baseUrl ? `${provider.name}@${new URL(baseUrl).hostname}` : provider.name;

@@ -1,0 +1,89 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { type AddOn, install, isInstalled } from "../../platform/add-ons.ts";
+import { download } from "../../platform/download.ts";
+import { Failure } from "../../platform/failure.ts";
+import { privateFolder, realPath } from "../../platform/paths.ts";
+import { byteSize } from "../../platform/text.ts";
+import { confirm } from "../../platform/ui.ts";
+import type { Host } from "../adapter.ts";
+import { downloaded, locateOnHub, parseHubName } from "./hub.ts";
+
+const BINARIES: Record<string, string> = {
+  "darwin-arm64": "mac-arm64-metal",
+  "darwin-x64": "mac-x64",
+  "win32-x64": "win-x64",
+};
+const machine = `${process.platform}-${process.arch}`;
+
+export const RUNTIME: AddOn = {
+  name: "local-model",
+  version: "3.21.1",
+  packages: ["node-llama-cpp", `@node-llama-cpp/${BINARIES[machine] ?? machine}`],
+};
+
+function fileFor(model: string, { paths }: Host): string | undefined {
+  const path = realPath(model, paths.cwd);
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+  const name = parseHubName(model);
+  return name && downloaded(paths.home, name);
+}
+
+export const isReady = (model: string, host: Host) =>
+  isInstalled(host.paths.home, RUNTIME) && fileFor(model, host) !== undefined;
+
+function checkFormat(path: string): void {
+  const magic = Buffer.alloc(4);
+  const file = openSync(path, "r");
+  readSync(file, magic);
+  closeSync(file);
+  if (magic.toString() !== "GGUF")
+    throw new Failure("NO_MODEL", `${path} is not a GGUF model.`, "Give --model a .gguf file.");
+}
+
+/** Gets the runtime and the model's file onto this machine, after one question, and returns the file's path. */
+export async function prepare(model: string, host: Host): Promise<string> {
+  const { paths, ui, signal } = host;
+  const file = fileFor(model, host);
+  const name = parseHubName(model);
+  const remote = !file && name ? await locateOnHub(name, host) : undefined;
+  const path = file ?? remote?.to;
+  if (!path)
+    throw new Failure(
+      "NO_MODEL",
+      `There is no model file ${model}.`,
+      "Give --model a GGUF file, or a Hugging Face name such as owner/repo.",
+    );
+  if (file) checkFormat(file);
+
+  const lacksRuntime = !isInstalled(paths.home, RUNTIME);
+  const missing = [
+    remote && `${basename(path)} (${byteSize(remote.size)})`,
+    lacksRuntime && "the local-model add-on (80 MB, by npm)",
+  ].filter(Boolean);
+  if (missing.length) await confirm(host, `Download ${missing.join(" and ")} into ${paths.home}?`);
+  try {
+    if (lacksRuntime) {
+      const onProgress = (packages: number) =>
+        ui.progress(`Installing the local-model add-on${packages ? ` (${packages} packages)` : ""}`);
+      onProgress(0);
+      await install(RUNTIME, {
+        home: paths.home,
+        env: host.credentials.childEnvironment(),
+        processes: await host.processes,
+        signal,
+        onProgress,
+      });
+    }
+    if (remote) {
+      privateFolder(dirname(path));
+      await download({
+        ...remote,
+        onProgress: (bytes) => ui.progress(`Downloading ${basename(path)}`, bytes, remote.size),
+      });
+    }
+  } finally {
+    ui.progress();
+  }
+  return path;
+}

@@ -1,0 +1,186 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Failure, toFailure } from "../platform/failure.ts";
+import { isLoopback } from "../platform/http.ts";
+import type { SettingValues } from "../platform/setting-list.ts";
+import { oneLine } from "../platform/text.ts";
+import { type Adapter, type Connect, type Endpoint, type Host, type ModelRequest, originOf } from "./adapter.ts";
+import { settleCalls } from "./calls.ts";
+import { type AssistantMessage, alternate, type Usage } from "./messages.ts";
+import type { Provider } from "./providers.ts";
+import { adviceOf } from "./refusals.ts";
+import { possibleCallAt } from "./text-calls.ts";
+
+/** After `retry`, the text shown so far is void. */
+export type ModelEvent = { type: "text" | "reasoning"; text: string } | { type: "retry"; message: string };
+
+export interface Reply {
+  message: AssistantMessage;
+  cutOff: boolean;
+  usage?: Usage;
+}
+
+const ADAPTERS: Record<Provider["protocol"], () => Promise<{ connect: Connect }>> = {
+  "chat-completions": () => import("./chat-completions.ts"),
+  ollama: () => import("./ollama.ts"),
+  local: () => import("./local/adapter.ts"),
+};
+
+/** How often each kind of passing failure is tried again. A refused connection is too, once the server has answered. */
+const RETRIES: Record<string, number> = {
+  RATE_LIMITED: 4,
+  PROVIDER_DOWN: 4,
+  CONNECTION_LOST: 4,
+  STALLED: 1,
+  EMPTY_REPLY: 1,
+};
+const WORTH_A_FALLBACK = ["RATE_LIMITED", "PROVIDER_DOWN", "STALLED", "NO_MODEL"];
+const LONGEST_WAIT_MS = 60_000;
+
+/** A model that can be relied on: time limits, retries, a fallback, and calls put in order. */
+export class Model {
+  readonly #host: Host;
+  readonly #settings: SettingValues;
+  #endpoint: Endpoint;
+  #adapter!: Adapter;
+  #hasAnswered = false;
+
+  private constructor(endpoint: Endpoint, settings: SettingValues, host: Host) {
+    this.#endpoint = endpoint;
+    this.#settings = settings;
+    this.#host = host;
+  }
+
+  static async connect(endpoint: Endpoint, settings: SettingValues, host: Host): Promise<Model> {
+    const model = new Model(endpoint, settings, host);
+    await model.#use(endpoint.model).catch(async (error) => {
+      const failure = model.#explain(error);
+      host.ui.notice(await model.#fallBack(failure));
+    });
+    return model;
+  }
+
+  /** The settings that would choose this model again. */
+  get choice() {
+    const { provider, model, baseUrl } = this.#endpoint;
+    return { provider: provider.name, model, baseUrl: baseUrl === provider.baseUrl ? undefined : baseUrl };
+  }
+
+  get contextWindow(): number {
+    return this.#adapter.contextWindow;
+  }
+
+  async close(): Promise<void> {
+    await this.#adapter?.close?.();
+  }
+
+  async *respond(given: ModelRequest): AsyncGenerator<ModelEvent, Reply> {
+    const request = { ...given, messages: alternate(given.messages) };
+    for (let retries = 0; ; retries++) {
+      try {
+        return yield* this.#attempt(request);
+      } catch (error) {
+        request.signal.throwIfAborted();
+        const failure = this.#explain(error);
+        const allowed = RETRIES[failure.code] ?? (failure.code === "UNREACHABLE" && this.#hasAnswered ? 4 : 0);
+        const { waitMs = 500 * 2 ** retries * (1 + Math.random() / 4) } = adviceOf(failure);
+        if (retries < allowed && waitMs <= LONGEST_WAIT_MS) {
+          yield { type: "retry", message: `${failure.message} Trying again in ${Math.ceil(waitMs / 1000)} s.` };
+          await sleep(waitMs, undefined, { signal: request.signal });
+          continue;
+        }
+        const hint =
+          waitMs > LONGEST_WAIT_MS
+            ? `It asks for a wait of ${Math.ceil(waitMs / 60_000)} minutes; try again then.`
+            : failure.hint;
+        yield {
+          type: "retry",
+          message: await this.#fallBack(new Failure(failure.code, failure.message, hint, { cause: failure.cause })),
+        };
+        retries = -1;
+      }
+    }
+  }
+
+  async *#attempt(request: ModelRequest): AsyncGenerator<ModelEvent, Reply> {
+    const { provider, baseUrl } = this.#endpoint;
+    const isSelfHosted = provider.protocol !== "chat-completions" || isLoopback(baseUrl);
+    const { firstTokenTimeout = isSelfHosted ? 3600 : 300, idleTimeout = isSelfHosted ? 900 : 120 } = this.#settings;
+    const attempt = new AbortController();
+    const interrupt = () => attempt.abort(request.signal.reason);
+    const stall = (setting: string, seconds: number) => {
+      const hint = `For a slow model, raise the limit: \`chainlesschain config set ${setting} ${seconds * 2}\`.`;
+      return setTimeout(
+        () => attempt.abort(new Failure("STALLED", `${provider.name} sent nothing for ${seconds} s.`, hint)),
+        seconds * 1000,
+      );
+    };
+    request.signal.throwIfAborted();
+    request.signal.addEventListener("abort", interrupt);
+    let timer = stall("firstTokenTimeout", firstTokenTimeout);
+    let isUnderWay = true;
+    try {
+      const deltas = this.#adapter.stream({ ...request, signal: attempt.signal });
+      let text = "";
+      let shown = 0;
+      let step = await deltas.next();
+      for (; !step.done; step = await deltas.next()) {
+        clearTimeout(timer);
+        timer = stall("idleTimeout", idleTimeout);
+        if (step.value.type === "reasoning") yield step.value;
+        if (step.value.type !== "text") continue;
+        text += step.value.text;
+        const safe = request.tools.length ? possibleCallAt(text, shown) : text.length;
+        if (safe > shown) yield { type: "text", text: text.slice(shown, safe) };
+        shown = Math.max(shown, safe);
+      }
+      isUnderWay = false;
+      this.#hasAnswered = true;
+
+      const { cutOff, usage, native } = step.value;
+      const { content, calls } = settleCalls(step.value, request);
+      // Silence after a tool result means that the work is done; after a question it is a fault.
+      if (!content.trim() && !calls.length && (cutOff || request.messages.at(-1)?.role === "user")) {
+        throw new Failure(
+          "EMPTY_REPLY",
+          `${this.#endpoint.model} gave an empty reply.`,
+          "Ask again, or try another model.",
+        );
+      }
+      if (content.length > shown) yield { type: "text", text: content.slice(shown) };
+      return {
+        message: { role: "assistant", content, calls, origin: originOf(this.#endpoint), native },
+        cutOff,
+        usage,
+      };
+    } catch (error) {
+      throw attempt.signal.aborted ? attempt.signal.reason : error;
+    } finally {
+      clearTimeout(timer);
+      request.signal.removeEventListener("abort", interrupt);
+      if (isUnderWay) attempt.abort();
+    }
+  }
+
+  async #use(model: string): Promise<void> {
+    const { connect } = await ADAPTERS[this.#endpoint.provider.protocol]();
+    const adapter = await connect({ ...this.#endpoint, model }, this.#host);
+    await this.close();
+    this.#adapter = adapter;
+    this.#endpoint = { ...this.#endpoint, model: adapter.model };
+  }
+
+  /** Moves to the fallback model, which is at the same address, and says so; or throws the failure. */
+  async #fallBack(failure: Failure): Promise<string> {
+    const { fallbackModel } = this.#settings;
+    if (!fallbackModel || fallbackModel === this.#endpoint.model || !WORTH_A_FALLBACK.includes(failure.code))
+      throw failure;
+    await this.#use(fallbackModel).catch((error) => Promise.reject(this.#explain(error)));
+    return `${failure.message} Changing to ${fallbackModel}.`;
+  }
+
+  /** Providers quote the key in their errors, and some send whole pages. */
+  #explain(error: unknown): Failure {
+    const { code, message, hint, cause } = toFailure(error);
+    return new Failure(code, oneLine(this.#host.credentials.mask(message), 400), hint, { cause });
+  }
+}

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { JsonFile } from "./json-file.ts";
+import type { Environment } from "./paths.ts";
+
+export const CREDENTIALS_FILE = "credentials.json";
+export const MASK = "[REDACTED:secret]";
+
+/** Local servers take placeholder keys such as "ollama" or "none"; masking those would garble ordinary text. */
+const SHORTEST_SECRET = 12;
+
+/** The secrets that this process knows: in the 0600 credentials file, in the environment, or given as a flag. */
+export class Credentials {
+  readonly #file: JsonFile;
+  readonly #env: Environment;
+  readonly #variables: readonly string[];
+  readonly #given = new Set<string>();
+  #stored: Record<string, unknown> | undefined;
+
+  /** `variables` names the environment variables that hold secrets. */
+  constructor(home: string, env: Environment, variables: readonly string[]) {
+    this.#file = new JsonFile(join(home, CREDENTIALS_FILE), home);
+    this.#env = env;
+    this.#variables = variables;
+  }
+
+  names(): string[] {
+    this.#stored ??= this.#file.read();
+    return Object.keys(this.#stored);
+  }
+
+  get(name: string): string | undefined {
+    return this.names().includes(name) ? String(this.#stored?.[name]) : undefined;
+  }
+
+  /** Stores a secret, or removes it. */
+  set(name: string, value: string | undefined): void {
+    this.#file.update(() => ({ [name]: value }));
+    this.#stored = undefined;
+  }
+
+  /** Treats a value as secret for the life of this process. */
+  protect(value: string): void {
+    this.#given.add(value);
+  }
+
+  mask(text: string): string {
+    const values = [
+      ...this.#given,
+      ...this.#variables.map((name) => this.#env[name]),
+      ...this.names().map((name) => this.get(name)),
+    ];
+    return values
+      .map((value) => value?.trim() ?? "")
+      .filter((value) => value.length >= SHORTEST_SECRET)
+      .sort((a, b) => b.length - a.length)
+      .reduce((masked, value) => masked.replaceAll(value, MASK), text);
+  }
+
+  /** The environment for a child process: without our secrets, under whatever name they stand. */
+  childEnvironment(): Environment {
+    const isClean = ([name, value = ""]: [string, string | undefined]) =>
+      !this.#variables.includes(name) && this.mask(value) === value;
+    return Object.fromEntries(Object.entries(this.#env).filter(isClean));
+  }
+}

@@ -1,0 +1,72 @@
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { Failure } from "./failure.ts";
+import { privateFolder } from "./paths.ts";
+import { type Connection, connect } from "./sqlite.ts";
+
+export type SqlValue = string | number | boolean | Uint8Array | null | undefined;
+
+const BUSY_WAIT_MS = 15_000;
+
+/** The one SQLite file. Use `openDatabase`, which also brings its tables up to date. */
+export class Database {
+  readonly #connection: Connection;
+  readonly #statements = new Map<string, ReturnType<Connection["prepare"]>>();
+
+  constructor(home: string) {
+    const path = join(privateFolder(home), "data.db");
+    closeSync(openSync(path, "a", 0o600));
+    this.#connection = connect(path, BUSY_WAIT_MS);
+    this.exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#prepare(sql).all(...values.map(bind)) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, ...values: SqlValue[]): number {
+    return Number(this.#prepare(sql).run(...values.map(bind)).changes);
+  }
+
+  /** Takes the write lock first, so that a read inside cannot go stale. A nested call joins the outer transaction. */
+  transaction<T>(work: () => T): T {
+    if (this.#connection.isTransaction) return work();
+    this.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.exec("COMMIT");
+      return result;
+    } catch (error) {
+      if (this.#connection.isTransaction) this.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  #prepare(sql: string) {
+    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}
+
+/** The two SQLite drivers agree only on BigInt for integers, and one cuts text at a NUL. */
+function bind(value: SqlValue) {
+  if (typeof value === "boolean" || Number.isInteger(value)) return BigInt(Number(value));
+  if (typeof value === "string" && value.includes("\0")) {
+    throw new Failure("USAGE", "Text with a NUL character cannot be stored.", "Remove it and try again.");
+  }
+  return value ?? null;
+}

@@ -1,0 +1,58 @@
+import * as fs from "node:fs";
+import { dirname } from "node:path";
+import { errorCode, Failure } from "./failure.ts";
+import { realPath } from "./paths.ts";
+import { byteSize } from "./text.ts";
+
+/** A UTF-8 file's text without its byte-order mark, or undefined if there is no such file. */
+export function readText(path: string, maxBytes = 1_000_000): string | undefined {
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Failure("NOT_A_FILE", `${path} is not a regular file.`, "Move it out of the way.");
+  if (stats.size > maxBytes) throw new Failure("TOO_LARGE", `${path} is over ${byteSize(maxBytes)}.`, "Shorten it.");
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(path));
+  } catch (error) {
+    if (errorCode(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    throw new Failure("NOT_UTF8", `${path} is not UTF-8 text.`, "Save it as UTF-8.");
+  }
+}
+
+/** Replaces one of our own files in a single step: a reader, or a crash, finds the old text or the new. */
+export function replaceFile(path: string, text: string, mode = 0o600): void {
+  const target = realPath(path);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    fs.writeFileSync(draft, text, { mode, flush: true });
+    fs.renameSync(draft, target);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+/**
+ * Writes a user's file in place, so that it keeps its links, owner, mode and attributes. The part that makes the file
+ * longer goes first: a full disk then fails before any old byte is touched.
+ */
+export function rewriteFile(path: string, bytes: Buffer): void {
+  const isNew = !fs.existsSync(path);
+  if (isNew) fs.mkdirSync(dirname(path), { recursive: true });
+  const file = fs.openSync(path, isNew ? "wx" : "r+");
+  const write = (from: number, to: number) => {
+    for (let at = from; at < to; ) at += fs.writeSync(file, bytes, at, to - at, at);
+  };
+  try {
+    const { size } = fs.fstatSync(file);
+    try {
+      write(size, bytes.length);
+    } catch (error) {
+      if (isNew) fs.rmSync(path);
+      else fs.ftruncateSync(file, size);
+      throw error;
+    }
+    write(0, Math.min(size, bytes.length));
+    fs.ftruncateSync(file, bytes.length);
+  } finally {
+    fs.closeSync(file);
+  }
+}

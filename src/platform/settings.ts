@@ -1,0 +1,114 @@
+import { join } from "node:path";
+import { Failure } from "./failure.ts";
+import { readText } from "./files.ts";
+import { JsonFile } from "./json-file.ts";
+import { DATA_FOLDER, type Environment, type Paths } from "./paths.ts";
+import { coerce, looseName, toJsonSchema, validate } from "./schema.ts";
+import { SETTING_NAMES, SETTINGS, type SettingName, type SettingValues, variableFor } from "./setting-list.ts";
+import { didYouMean } from "./text.ts";
+import type { Trust } from "./trust.ts";
+
+export type Scope = "project" | "user";
+
+export interface Layer {
+  source: "flag" | "environment" | "session" | Scope;
+  values: SettingValues;
+}
+
+export const settingNamed = (key: string) => SETTING_NAMES.find((name) => looseName(name) === looseName(key));
+
+export function readSetting(name: SettingName, raw: unknown, fail: (problem: string) => Error) {
+  const { schema } = SETTINGS[name];
+  return validate(schema, coerce(raw, toJsonSchema(schema)), (_, problem) => fail(problem));
+}
+
+/** One value for each setting: the strongest layer's, except that lists of rules add up. */
+export function merge(layers: readonly Layer[]): SettingValues {
+  const merged: Record<string, unknown> = {};
+  for (const { values } of layers) {
+    for (const name of SETTING_NAMES) {
+      const [stronger, value] = [merged[name], values[name]];
+      merged[name] = Array.isArray(stronger) ? stronger.concat(value ?? []) : (stronger ?? value);
+    }
+  }
+  return merged;
+}
+
+/** Reads and writes the settings of the environment, the project and the user. */
+export class Settings {
+  readonly files: Record<Scope, JsonFile>;
+  readonly #env: Environment;
+  readonly #trust: Trust;
+
+  constructor({ home, project }: Paths, env: Environment, trust: Trust) {
+    this.files = {
+      project: new JsonFile(join(project, DATA_FOLDER, "config.json"), home),
+      user: new JsonFile(join(home, "config.json"), home),
+    };
+    this.#env = env;
+    this.#trust = trust;
+  }
+
+  /** Strongest first. An untrusted project contributes only its refusals, which can do no harm. */
+  layers(flags: SettingValues, warn: (message: string) => void): Layer[] {
+    const { path } = this.files.project;
+    const text = this.#projectText();
+    let project = this.#values("project", warn, text);
+    if (Object.keys(project).some((name) => name !== "disallowedTools") && !this.#trust.covers(path, text)) {
+      warn(`${path} is not trusted, so its settings are ignored. Read it, then run \`chainlesschain config trust\`.`);
+      project = { disallowedTools: project.disallowedTools };
+    }
+    return [
+      { source: "flag", values: flags },
+      { source: "environment", values: this.#fromEnvironment() },
+      { source: "project", values: project },
+      { source: "user", values: this.#values("user", warn) },
+    ];
+  }
+
+  /** The project's settings file, if it has one that the user has yet to trust. */
+  untrusted(): { path: string; text: string } | undefined {
+    const { path } = this.files.project;
+    const text = this.#projectText();
+    return text && !this.#trust.covers(path, text) ? { path, text } : undefined;
+  }
+
+  /** Sets or removes settings. The user's own change to a trusted project file keeps it trusted. */
+  write(scope: Scope, changes: Partial<Record<SettingName, unknown>>): void {
+    const file = this.files[scope];
+    const { before, after } = file.update((current) => {
+      const otherSpellings = Object.keys(current).filter((key) => (settingNamed(key) ?? "") in changes);
+      return { ...Object.fromEntries(otherSpellings.map((key) => [key, undefined])), ...changes };
+    });
+    if (scope === "project" && (!before || this.#trust.covers(file.path, before))) this.#trust.grant(file.path, after);
+  }
+
+  /** In the user's home folder, the project's file would be the user's own. */
+  #projectText(): string {
+    const { project, user } = this.files;
+    return project.path === user.path ? "" : (readText(project.path) ?? "");
+  }
+
+  #values(scope: Scope, warn: (message: string) => void, text?: string): SettingValues {
+    const file = this.files[scope];
+    const values: Record<string, unknown> = {};
+    for (const [key, raw] of Object.entries(file.read(text))) {
+      const name = settingNamed(key);
+      const fix = `Correct it, or run \`chainlesschain config unset ${name}${scope === "project" ? " --project" : ""}\`.`;
+      const fail = (problem: string) => new Failure("BAD_CONFIG", `In ${file.path}, ${key} ${problem}.`, fix);
+      if (!name)
+        warn(`${file.path} has an unknown setting, ${key}. ${didYouMean(key, SETTING_NAMES) ?? "It is ignored."}`);
+      else if (raw !== null && raw !== "") values[name] = readSetting(name, raw, fail);
+    }
+    return values;
+  }
+
+  #fromEnvironment(): SettingValues {
+    const entries = SETTING_NAMES.flatMap((name) => {
+      const variable = variableFor(name);
+      const fail = (problem: string) => new Failure("BAD_CONFIG", `${variable} ${problem}.`, "Correct or unset it.");
+      return this.#env[variable] ? [[name, readSetting(name, this.#env[variable], fail)]] : [];
+    });
+    return Object.fromEntries(entries);
+  }
+}

@@ -1,0 +1,67 @@
+import { distance } from "fastest-levenshtein";
+
+/** Cuts the middle out of text longer than `limit`, never through a character. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  const end = text.slice(text.length - half).replace(/^[\udc00-\udfff]/, "");
+  return `${start(text, half)}\n[… ${text.length - 2 * half} characters left out …]\n${end}`;
+}
+
+/** At most the first `limit` code units, ending on a whole character. */
+export function start(text: string, limit: number): string {
+  return text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+}
+
+export function oneLine(text: string, limit: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > limit ? `${start(line, limit - 1)}…` : line;
+}
+
+/** Makes control and direction characters visible, so that outside text cannot steer or disguise a terminal. */
+export function printable(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(
+      /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+}
+
+/** The candidate that `word` is probably a slip for. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let least = Math.max(2, word.length / 3) + 0.5;
+  for (const candidate of candidates) {
+    const gap = distance(word.toLowerCase(), candidate.toLowerCase());
+    if (gap < least) [best, least] = [candidate, gap];
+  }
+  return best;
+}
+
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  const match = nearest(word, candidates);
+  return match && `Did you mean ${match}?`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function byteSize(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
+}
+
+/** The value of a JSON text, or undefined if it is not one. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,40 @@
+import { Failure } from "./failure.ts";
+
+export interface ApprovalRequest {
+  /** The tool or command. */
+  action: string;
+  /** The call in full. */
+  preview: string;
+  /** What "always" would allow for the rest of the session, if it can be offered. */
+  always?: string;
+}
+
+export type Approval = { answer: "once" | "always" } | { answer: "no"; reason?: string };
+
+/** Whoever can answer questions. Each rejects as interrupted if they press Ctrl-C instead. */
+export interface Person {
+  approve(request: ApprovalRequest): Promise<Approval>;
+  confirm(question: string): Promise<boolean>;
+  /** Asks without showing what is typed. */
+  secret(question: string): Promise<string>;
+}
+
+/** How running code reaches the user, on whichever surface. */
+export interface Ui {
+  /** Absent when nobody is there to ask. */
+  person?: Person;
+  notice(message: string): void;
+  /** Reports long work; call it without arguments when the work ends. */
+  progress(label?: string, done?: number, total?: number): void;
+  /** A result's text as it forms. A surface that shows it does not print the view as well. */
+  draft?(text: string): void;
+  /** What was piped to the command, on a surface that has such a thing. */
+  piped?(): Promise<string>;
+}
+
+/** Gets a yes for something destructive or costly, or throws. `confirmed` is the --yes flag. */
+export async function confirm({ confirmed, ui }: { confirmed: boolean; ui: Ui }, question: string): Promise<void> {
+  if (confirmed) return;
+  if (!ui.person) throw new Failure("CONFIRMATION_NEEDED", question, "Pass --yes to go ahead.");
+  if (!(await ui.person.confirm(question))) throw new Failure("DECLINED", "Cancelled; nothing was changed.");
+}

@@ -1,0 +1,21 @@
+import { inspect } from "node:util";
+import { errorCode, toFailure } from "../../platform/failure.ts";
+import { printable } from "../../platform/text.ts";
+
+/** Does the work and ends the process: with one line and the right code if anything went wrong. */
+export async function exitAfter(
+  { json, debug }: { json: boolean; debug: boolean },
+  work: () => Promise<void>,
+): Promise<void> {
+  const report = (error: unknown) => {
+    const failure = toFailure(error);
+    if (debug) process.stderr.write(`${inspect(error)}\n`);
+    const line = `${failure.code === "INTERRUPTED" ? "" : "Error: "}${printable(failure.explanation).replace(/\s*\n\s*/g, " ")}`;
+    process.stderr.write(`${json ? JSON.stringify({ error: failure }) : line}\n`);
+    return failure.exitCode;
+  };
+  // A reader such as `head` that has had enough is no error.
+  process.on("uncaughtException", (error) => process.exit(errorCode(error) === "EPIPE" ? 0 : report(error)));
+  process.exitCode = await work().then(() => 0, report);
+  process.stdout.write("", (error) => error || process.exit());
+}

@@ -1,0 +1,60 @@
+import type { AgentEvent, TurnResult } from "../../agent/events.ts";
+import { fit } from "../../core/views.ts";
+import { Failure } from "../../platform/failure.ts";
+import { printable } from "../../platform/text.ts";
+import type { Display } from "./display.ts";
+
+/** `live` streams the model's words to stdout. `log` keeps stdout for the result, and `quiet` leaves out the calls too. */
+export type Manner = "live" | "log" | "quiet";
+
+/** Shows events as they come, and returns the result if there is one. */
+export async function narrate(
+  events: AsyncIterable<AgentEvent>,
+  display: Display,
+  manner: Manner,
+  onEvent?: (event: AgentEvent) => void,
+) {
+  const { bold, dim, red } = display.errorStyle;
+  const columns = process.stderr.columns || Infinity;
+  let result: TurnResult | undefined;
+  display.progress("Thinking");
+  for await (const event of events) {
+    onEvent?.(event);
+    switch (event.type) {
+      case "text":
+        if (manner === "live") display.write(printable(event.text));
+        break;
+      case "tool_call":
+        if (manner !== "quiet")
+          display.aside(
+            `${bold(`• ${event.name}`)} ${fit(printable(event.label), Math.max(columns - event.name.length - 4, 8))}`,
+          );
+        display.progress();
+        display.progress("Running");
+        break;
+      case "tool_result":
+        if (manner !== "quiet") display.aside((event.is_error ? red : dim)(`  ${printable(event.summary)}`));
+        display.progress();
+        display.progress("Thinking");
+        break;
+      case "retry":
+      case "notice":
+        display.notice(event.message);
+        break;
+      case "compacted":
+        display.notice(`Compacted the conversation from about ${event.tokens_before} tokens to ${event.tokens_after}.`);
+        break;
+      case "result":
+        result = event;
+    }
+  }
+  display.progress();
+  display.endLine();
+  return result;
+}
+
+export function failureOf(result: TurnResult | undefined): Failure | undefined {
+  return (
+    result?.error && new Failure(result.error.code, result.error.message, result.error.hint, { cause: result.error })
+  );
+}
