@@ -98,15 +98,17 @@ function tokenize(flags: readonly ParamEntry[], given: readonly string[]) {
   const named = (word?: string) => flags.find((flag) => word === flagName(flag) || word === `-${flag.short}`);
   const end = given.includes("--") ? given.indexOf("--") : given.length;
   // Node's parser takes whatever follows a flag as its value, so say outright where a value is missing.
-  const args = given.map((word, at) => {
-    const flag = at < end ? named(word) : undefined;
+  const args = given.flatMap((word, at) => {
+    const [, switches = "", last] = /^-([a-z]*)([a-z])$/.exec(word) ?? [];
+    const isCluster = last && [...switches].every((short) => named(`-${short}`)?.schema.type === "boolean");
+    const flag = at < end ? named(isCluster ? `-${last}` : word) : undefined;
     if (!flag || flag.schema.type === "boolean") return word;
     const next = given[at + 1];
-    if (flag.value?.startsWith("["))
-      return next === undefined || /^--?[\w-]+(=|$)/.test(next) ? `${flagName(flag)}=` : word;
-    if (named(next))
-      throw new Failure("USAGE", `${word} needs a value.`, `For that very text, write ${flagName(flag)}=${next}.`);
-    return word;
+    if (flag.value?.startsWith("[") && (next === undefined || /^--?[\w-]+(=|$)/.test(next))) {
+      return [...(switches ? [`-${switches}`] : []), `${flagName(flag)}=`];
+    }
+    if (!named(next)) return word;
+    throw new Failure("USAGE", `${word} needs a value.`, `For that very text, write ${flagName(flag)}=${next}.`);
   });
   const options = Object.fromEntries(
     flags.map((flag) => {

@@ -32,7 +32,7 @@ export function synopsis({ path, params }: CommandEntry): string {
 
 function section(title: string, rows: readonly Row[], columns: number): string {
   const indent = Math.max(...rows.map(([term]) => term.length)) + 4;
-  const line = new RegExp(`\\S.{0,${Math.max(columns - indent, 24) - 1}}(?=\\s|$)|\\S+`, "g");
+  const line = new RegExp(`\\S.{0,${Math.max(Math.min(columns || 100, 100) - indent, 24) - 1}}(?=\\s|$)|\\S+`, "g");
   const lines = rows.map(
     ([term, meaning]) => `  ${term}`.padEnd(indent) + (meaning.match(line) ?? []).join(`\n${" ".repeat(indent)}`),
   );

@@ -2,19 +2,16 @@ import type { JsonSchema } from "../platform/schema.ts";
 import { isRecord, parseJson } from "../platform/text.ts";
 import type { Adapter, Delta, ModelRequest, RawReply } from "./adapter.ts";
 import { alternate, type Message, type ToolSpec } from "./messages.ts";
+import { EXAMPLE } from "./prompted-example.ts";
 import instructions from "./prompted-tools.md";
 
-const ANSWER: ToolSpec = {
-  name: "answer",
-  description: "Give your final answer to the user.",
-  parameters: { type: "object", properties: { text: { type: "string" } }, required: ["text"] },
-};
-const NAME = /^\s*\{\s*"name"\s*:\s*"([^"]*)"/;
-const ANSWER_OPENING = /^\s*\{\s*"name"\s*:\s*"answer"\s*,\s*"arguments"\s*:\s*\{\s*"text"\s*:\s*"/;
+/** A reply's opening, and as much of its text as has arrived whole. */
+const TEXT = /^\s*\{\s*"text"\s*:\s*"((?:[^"\\]+|\\u[\da-f]{4}|\\[^u])*)/i;
+const CALL_NAME = /^"\s*,\s*"call"\s*:\s*\{\s*"name"\s*:\s*"([^"]*)"/;
 
 /**
- * Gives tools to a model whose chat template has none. The prompt describes them, and a grammar makes every reply one
- * well-formed call; the final answer is a call too, because a small model that may chat instead of acting mostly will.
+ * Gives tools to a model without relying on its chat template. The prompt describes them, and a grammar makes every
+ * reply some text followed by one well-formed call or by none.
  */
 export function withPromptedTools(adapter: Adapter): Adapter {
   return {
@@ -28,14 +25,15 @@ function signature({ name, description, parameters: { properties = {}, required 
   return `- ${name}(${names.join(", ")}): ${description}`;
 }
 
-/** Grammar builders make every property required, so each run of optional arguments is a form of its own. */
+const exactly = (properties: Record<string, JsonSchema>): JsonSchema => ({
+  type: "object",
+  properties,
+  required: Object.keys(properties),
+});
+
+/** The local runtime makes every property required, so each run of optional arguments is a form of its own. */
 function forms({ name, parameters: { properties = {}, required = [] } }: ToolSpec): JsonSchema[] {
   const optional = Object.keys(properties).filter((key) => !required.includes(key));
-  const exactly = (fields: Record<string, JsonSchema>): JsonSchema => ({
-    type: "object",
-    properties: fields,
-    required: Object.keys(fields),
-  });
   const shapeOf = (key: string): JsonSchema => {
     const { type, enum: choices, items } = Object(properties[key]);
     return choices ? { enum: choices } : { type, items };
@@ -49,50 +47,55 @@ function forms({ name, parameters: { properties = {}, required = [] } }: ToolSpe
   });
 }
 
-function asText(message: Message): Message[] {
-  if (message.role === "user") return [message];
-  if (message.role === "tool") return [{ role: "user", content: `Result of ${message.name}:\n${message.content}` }];
-  const calls = message.calls.length ? message.calls : [{ name: ANSWER.name, input: { text: message.content } }];
-  // Spaced as models write it, so that the evaluated tokens of a reply can be used again.
-  const spell = (value: unknown) => JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
-  return [
-    {
-      role: "assistant",
-      content: calls.map(({ name, input }) => spell({ name, arguments: input })).join("\n"),
-      calls: [],
-    },
-  ];
+/** Spaced as models write it, so that the tokens evaluated for a reply can be used again. */
+const spell = (value: unknown) => JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
+
+function asText(message: Message): Message {
+  if (message.role === "user") return message;
+  if (message.role === "tool") return { role: "user", content: `Result of ${message.name}:\n${message.content}` };
+  const calls = message.calls.length ? message.calls.map(({ name, input }) => ({ name, arguments: input })) : [null];
+  const replies = calls.map((call, at) => spell({ text: at ? "" : message.content, call }));
+  return { role: "assistant", content: replies.join("\n"), calls: [] };
 }
 
-/** As much of the answer's text as has arrived whole. */
-function answerSoFar(json: string): string | undefined {
-  const opening = ANSWER_OPENING.exec(json);
-  const body = opening && /^(?:[^"\\]+|\\u[\da-f]{4}|\\[^u])*/i.exec(json.slice(opening[0].length));
-  return body ? String(parseJson(`"${body[0]}"`) ?? "").replace(/[\ud800-\udbff]$/, "") : undefined;
+/** The tool whose call has just been made twice running. A small model would copy it for ever, so it sits out a step. */
+function repeatedTool(messages: readonly Message[]): string | undefined {
+  const [before, last] = messages.slice(-4).flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  const isSame = before?.name === last?.name && JSON.stringify(before?.input) === JSON.stringify(last?.input);
+  return isSame ? last?.name : undefined;
 }
+
+const textIn = (json: string) =>
+  String(parseJson(`"${TEXT.exec(json)?.[1] ?? ""}"`) ?? "").replace(/[\ud800-\udbff]$/, "");
 
 async function* stream(adapter: Adapter, request: ModelRequest): AsyncGenerator<Delta, RawReply> {
-  const tools = [...request.tools, ANSWER];
+  const { system, messages, tools } = request;
+  const fitsExample = EXAMPLE.every((one) => one.role !== "tool" || tools.some(({ name }) => name === one.name));
+  const stuckOn = repeatedTool(messages);
+  const calls = tools.filter(({ name }) => name !== stuckOn).flatMap(forms);
   const deltas = adapter.stream({
     ...request,
-    system: `${request.system}\n\n${instructions.replace("{tools}", () => tools.map(signature).join("\n"))}`,
-    messages: alternate(request.messages.flatMap(asText)),
+    system: `${system}\n\n${instructions.replace("{tools}", () => tools.map(signature).join("\n"))}`,
+    messages: alternate([...(fitsExample ? EXAMPLE : []), ...messages].map(asText)),
     tools: [],
-    format: { oneOf: tools.flatMap(forms) },
+    format: exactly({ text: { type: "string" }, call: { oneOf: [...calls, { type: "null" }] } }),
   });
   let json = "";
-  let shown = "";
+  let shown = 0;
   let step = await deltas.next();
   for (; !step.done; step = await deltas.next()) {
     if (step.value.type === "text") json += step.value.text;
-    const fresh = (answerSoFar(json) ?? "").slice(shown.length);
-    shown += fresh;
+    const fresh = textIn(json).slice(shown);
+    shown += fresh.length;
     yield fresh ? { type: "text", text: fresh } : { type: "pulse" };
   }
+
   const reply = step.value;
-  const name = NAME.exec(reply.text)?.[1];
-  if (name === undefined) return reply;
-  if (name === ANSWER.name) return { ...reply, text: answerSoFar(reply.text) ?? "" };
-  const call = parseJson(reply.text);
-  return { ...reply, text: "", calls: [{ name, arguments: isRecord(call) ? call.arguments : reply.text }] };
+  const opening = TEXT.exec(reply.text);
+  if (!opening) return reply;
+  const name = CALL_NAME.exec(reply.text.slice(opening[0].length))?.[1];
+  const whole = parseJson(reply.text);
+  // A call that was cut off is passed on broken, so that the model is told.
+  const input = isRecord(whole) && isRecord(whole.call) ? whole.call.arguments : reply.text;
+  return { ...reply, text: textIn(reply.text), calls: name === undefined ? [] : [{ name, arguments: input }] };
 }

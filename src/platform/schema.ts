@@ -31,8 +31,6 @@ export function splitList(text: string): string[] {
   return items.map((item) => item.trim()).filter(Boolean);
 }
 
-const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
-
 /** `base_url`, `base-url` and `baseURL` are one name. */
 export const looseName = (name: string) => name.replace(/[-_ ]/g, "").toLowerCase();
 
@@ -58,7 +56,7 @@ export function coerce(value: unknown, schema: JsonSchema): unknown {
     case "number":
       return /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
     case "boolean":
-      return BOOLEANS[value.trim().toLowerCase()] ?? value;
+      return /^(true|yes|on|false|no|off)$/i.test(value) ? /^(true|yes|on)$/i.test(value) : value;
     case "array": {
       const list = parseJson(value);
       return coerce(Array.isArray(list) ? list : splitList(value), schema);

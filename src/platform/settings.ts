@@ -77,8 +77,12 @@ export class Settings {
   write(scope: Scope, changes: Partial<Record<SettingName, unknown>>): void {
     const file = this.files[scope];
     const { before, after } = file.update((current) => {
-      const otherSpellings = Object.keys(current).filter((key) => (settingNamed(key) ?? "") in changes);
-      return { ...Object.fromEntries(otherSpellings.map((key) => [key, undefined])), ...changes };
+      // A setting keeps the spelling, and so the place and the comments, that it has in the file.
+      const entries = Object.entries(changes).flatMap(([name, value]) => {
+        const spellings = Object.keys(current).filter((key) => settingNamed(key) === name);
+        return (spellings.length ? spellings : [name]).map((key) => [key, value]);
+      });
+      return Object.fromEntries(entries);
     });
     if (scope === "project" && (!before || this.#trust.covers(file.path, before))) this.#trust.grant(file.path, after);
   }

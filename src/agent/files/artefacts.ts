@@ -6,7 +6,7 @@ const PREFIX = /^(?:[\w./-]+:)?( *)(\d+)(#\w+[|:]|:[\da-f]{2,8}\||→|\t| ?\||:)
 const COMMENT = String.raw`^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\[|\()?\s*`;
 const ELISION = `(?:rest|remainder) of|(?:existing|remaining|previous|other|original) (?:code|content|lines|methods|functions|imports)|unchanged|same as before|其余|其他代码|原有|省略|不变`;
 const PLACEHOLDER = new RegExp(
-  String.raw`${COMMENT}(?:\.\.\.|…).{0,30}(?:${ELISION})|^\s*(?:\/\/|#|\/\*|<!--|\[).{0,12}(?:${ELISION}).{0,30}(?:\.\.\.|…|(?:is|remains?|stays?|file|code) (?:unchanged|the same)|不变)`,
+  String.raw`${COMMENT}(?:\.\.\.\s|…).{0,30}(?:${ELISION})|^\s*(?:\/\/|#|\/\*|<!--|\[).{0,12}(?:${ELISION}).{0,30}(?:\.\.\.|…|(?:is|remains?|stays?|file|code) (?:unchanged|the same)|不变)`,
   "i",
 );
 const OUR_MARKS = /\[… (?:\d+ characters left out|the line goes on for \d+ more)|^\[Lines \d+-\d+ of /m;

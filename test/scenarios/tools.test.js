@@ -1,0 +1,176 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { linkSync, statSync } from "node:fs";
+import iconv from "iconv-lite";
+import { expect } from "vitest";
+import { test, until } from "../support/fixture.js";
+import { call, chatModel, edit, read, shell, write } from "../support/model.js";
+import { PROGRAM } from "../support/scratch.js";
+
+/** A zombie has ended too: a container may have nothing that reaps it. */
+const isRunning = (pid) =>
+  /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout.trim());
+const running = (t) => t.text("pids").trim().split(/\s+/).filter(isRunning);
+
+test.for(["gbk", "utf-16le", "utf-16be", "utf-8"])(
+  "Chinese text in %s is read, edited and rewritten in that encoding",
+  async (encoding, { t }) => {
+    const encoded = (text) => iconv.encode(text, encoding, { addBOM: encoding !== "gbk" });
+    t.put("a", encoded("# 配置文件\r\n名称=旧\r\n"));
+    t.put("b", t.bytes("a"));
+    const { results } = await t.agent([
+      read("a"),
+      edit("a", "名称=旧", "名称=新\n端口=1"),
+      read("b"),
+      write("b", "全新\n"),
+    ]);
+    expect(results[0]).toBe("# 配置文件\n名称=旧");
+    expect([t.bytes("a"), t.bytes("b")]).toEqual([encoded("# 配置文件\r\n名称=新\r\n端口=1\r\n"), encoded("全新\r\n")]);
+  },
+);
+
+test("text that the encoding cannot hold is refused", async ({ t }) => {
+  t.put("f", Buffer.from("café au lait\n", "latin1"));
+  const { results } = await t.agent([edit("f", "lait", "中"), edit("f", "café", "thé")]);
+  expect(results[0]).toContain('cannot hold "中"');
+  expect(t.bytes("f").toString("latin1")).toBe("thé au lait\n");
+});
+
+test("a saved file keeps its identity", async ({ t }) => {
+  t.put("run.sh", "echo old\n", { mode: 0o750 });
+  linkSync(t.path("run.sh"), t.path("twin.sh"));
+  await t.agent([read("run.sh"), write("run.sh", "true\n")]);
+  expect([t.text("twin.sh"), statSync(t.path("run.sh")).mode & 0o777]).toEqual(["true\n", 0o750]);
+});
+
+test("an overwrite needs a read of the current version, which an edit does not stand in for", async ({ t }) => {
+  t.put("f", "one\n");
+  const script = [
+    write("f", "blind"),
+    read("f"),
+    shell("echo theirs >> f"),
+    edit("f", "one", "1"),
+    write("f", "stale"),
+    read("f"),
+    write("f", "fresh\n"),
+  ];
+  const { results } = await t.agent(script);
+  expect([results[0], results[4], results[5]]).toEqual([
+    expect.stringContaining("not read it"),
+    expect.stringContaining("changed since"),
+    "1\ntheirs",
+  ]);
+  expect(t.text("f")).toBe("fresh\n");
+});
+
+test("a write that the disk refuses leaves the file as it was", async ({ t }) => {
+  const before = `MARK\n${"line\n".repeat(419_000)}`;
+  t.put("f", before);
+  const model = await chatModel(t, [edit("f", "MARK", "x".repeat(9000))]);
+  await t.spawn([
+    "bash",
+    "-c",
+    'ulimit -f 2048; exec "$@"',
+    "bash",
+    ...PROGRAM,
+    "-p",
+    "go",
+    ...model.flags,
+    "--permission-mode",
+    "acceptEdits",
+  ]).done;
+  expect(model.requests[1].results[0]).toContain("disk is full");
+  expect(t.text("f") === before).toBe(true);
+});
+
+test("reading pages a long file, cuts a long line, and names what it cannot read", async ({ t }) => {
+  t.put("long", Array.from({ length: 5000 }, (_, n) => `L${n + 1}`).join("\n"));
+  t.put("wide", `${"宽".repeat(2_000_000)}\nnext\n`);
+  t.put("blob", Buffer.of(1, 0, 2));
+  t.put("src/helper.ts", "");
+  execFileSync("mkfifo", [t.path("pipe")]);
+  const { results } = await t.agent([
+    [
+      read("long"),
+      read("long", { offset: 4999 }),
+      read("wide"),
+      read("blob"),
+      read("pipe"),
+      read("scr/helpers.js"),
+      read("src"),
+    ],
+  ]);
+  expect(results[0]).toMatch(/L2000\n.*offset 2001/);
+  expect(results[1]).toBe("L4999\nL5000");
+  expect(results[2]).toMatch(/^宽{5000,10000} \[… the line goes on.*\nnext$/);
+  expect(results.slice(3).join("\n")).toMatch(
+    /binary.*\n.*not a regular file.*\n.*Did you mean src\/helper.ts\?\n.*is a folder/,
+  );
+});
+
+test("search honours ignore files and globs, and takes any pattern as a pattern", async ({ t }) => {
+  t.put(".gitignore", "build/\n");
+  for (const name of ["a.ts", "b.md", "build/c.ts", ".git/d"]) t.put(name, "x\ncall(--files 中文\n");
+  t.put("many.txt", "hit\n".repeat(5000));
+  const search = (pattern, more) => call("search_files", { pattern, ...more });
+  const { results } = await t.agent([
+    [
+      search("中文"),
+      search("--files", { glob: "*.md" }),
+      search("call(", { path: "a.ts" }),
+      search("", { glob: "*.ts" }),
+      search("absent"),
+      search("hit"),
+      call("list_dir", {}),
+    ],
+  ]);
+  expect(results[0]).toBe("a.ts:2:call(--files 中文\nb.md:2:call(--files 中文");
+  expect(results[1]).toMatch(/^b.md:2:[^\n]*$/);
+  expect(results[2]).toMatch(/^a.ts:2:.*\n.*plain text/);
+  expect(results.slice(3, 5)).toEqual(["a.ts", "No matches."]);
+  expect(results[5].split("\n")).toHaveLength(201);
+  expect(results[6]).toBe(".git/\n.gitignore\na.ts\nb.md\nbuild/\nmany.txt");
+});
+
+test("a command gets no terminal, and its two streams keep their order", async ({ t }) => {
+  const { results } = await t.agent([
+    shell("cat; echo a; echo b >&2; printf '\\033[31mc\\n'; test -t 1 || exit 3"),
+    shell("kill -9 $$"),
+  ]);
+  expect(results).toEqual(["a\nb\nc\n[exit code 3]", "[exit code 137]"]);
+});
+
+test("long output keeps its ends, and the rest can be read from a file without approval", async ({ t }) => {
+  const spilled = ({ results }) => read(/is in (\S+)\]/.exec(results[0])[1], { offset: 25_000, limit: 1 });
+  const { results } = await t.agent([shell("seq 50000"), spilled], {
+    mode: "default",
+    flags: ["--allowed-tools", "run_shell(seq *)"],
+  });
+  expect(results[0]).toMatch(/^1\n2\n.*left out.*\n50000\n.*exit code 0/s);
+  expect(results[0].length).toBeLessThan(31_000);
+  expect(results[1]).toMatch(/^25000\n/);
+});
+
+test("a timeout ends children that ignore it or have left the group", async ({ t }) => {
+  const command = "(trap '' TERM; sleep 60) & echo $! > pids; set -m; sleep 60 & echo $! >> pids; wait";
+  const { results } = await t
+    .agent([shell(command, 1), () => `running: ${running(t).length}`])
+    .then((run) => ({ results: [...run.results, run.stdout] }));
+  expect(results).toEqual([expect.stringContaining("timed out after 1 s"), "running: 0\n"]);
+});
+
+test("a background child lives through the session, and no longer", async ({ t }) => {
+  const { stdout } = await t.agent([
+    shell("while echo tick; do sleep 0.05; done & echo $! > pids"),
+    shell("sleep 0.3"),
+    () => `running: ${running(t).length}`,
+  ]);
+  expect(stdout).toBe("running: 1\n");
+  await until(() => running(t)).toEqual([]);
+});
+
+test("a killed agent leaves no tool running", async ({ t }) => {
+  const { child } = await t.startAgent([shell("sleep 60 & echo $$ $! > next; mv next pids; wait")]);
+  await until(() => t.has("pids")).toBe(true);
+  child.kill("SIGKILL");
+  await until(() => running(t)).toEqual([]);
+});
