@@ -5,6 +5,9 @@ const argv = process.argv.slice(2);
 if (argv.length === 1 && /^(--version|-v|-V)$/.test(argv[0] ?? "")) {
   // Making `process.stdout` would take a tenth of this command's time.
   require("node:fs").writeSync(1, `${version}\n`);
+} else if (!process.getBuiltinModule) {
+  process.stderr.write(`Error: Node ${process.versions.node} is too old. Install Node 20.19 or later.\n`);
+  process.exitCode = 1;
 } else {
   import("./app/launch.ts").then(({ launch }) => launch(argv));
 }

@@ -160,7 +160,7 @@ export class Conversation {
     if (rules === this.#history.snapshot.rules)
       this.#history.add({ type: "message", message: { role: "user", content } });
     else {
-      const context = `<rules-update>\nThese replace the rule files and the mode that you were given before.\n\n${rules || "There are none now."}\n</rules-update>`;
+      const context = `<rules-update>\nThis replaces the working folder, rule files and mode that you were given before.\n\n${rules}\n</rules-update>`;
       this.#history.add({ type: "message", message: { role: "user", content, context }, rules });
     }
   }

@@ -28,8 +28,7 @@ function environment({ env, paths }: Context): string {
     "# Environment",
     `Date: ${today}. OS: ${process.platform} ${process.arch}. Shell: ${basename(findShell(env))}.`,
     `Installed: ${[`node ${process.versions.node}`, ...programs].join(", ")}`,
-    `Working folder: ${paths.cwd}`,
-    `It holds: ${names.slice(0, LISTED_NAMES).join(", ") || "nothing yet"}${names.length > LISTED_NAMES ? ", …" : ""}`,
+    `Files here: ${names.slice(0, LISTED_NAMES).join(", ") || "nothing yet"}${names.length > LISTED_NAMES ? ", …" : ""}`,
   ].join("\n");
 }
 
@@ -57,8 +56,10 @@ function ruleFiles({ paths, ui }: Context): string[] {
   return [...sections.values()];
 }
 
-/** The system prompt, and the part of it that the user controls. */
+/** The system prompt, and the part of it that can differ when a session is resumed. */
 export function systemPrompt(ctx: Context, mode: Policy["mode"]): { system: string; rules: string } {
-  const rules = ctx.credentials.mask([...ruleFiles(ctx), ...(mode === "plan" ? [PLAN_MODE] : [])].join("\n\n"));
-  return { system: [guidance.trim(), environment(ctx), rules].filter(Boolean).join("\n\n"), rules };
+  const rules = ctx.credentials.mask(
+    [`Working folder: ${ctx.paths.cwd}`, ...ruleFiles(ctx), ...(mode === "plan" ? [PLAN_MODE] : [])].join("\n\n"),
+  );
+  return { system: `${guidance}\n${environment(ctx)}\n${rules}`, rules };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { type JsonSchema, toJsonSchema } from "../platform/schema.ts";
+import type { ApprovalRequest } from "../platform/ui.ts";
 import type { Context } from "./context.ts";
 
 export type Effect = "read" | "write" | "exec" | "network" | "secret" | "spend" | "admin";
@@ -16,6 +17,8 @@ export interface Need {
   /** What will happen cannot be known beforehand, so no pattern can allow it. */
   opaque?: boolean;
 }
+
+export type Preview = Pick<ApprovalRequest, "subject" | "change">;
 
 export interface Param<Schema extends z.ZodMiniType = z.ZodMiniType> {
   schema: Schema;
@@ -52,7 +55,7 @@ export interface Action<I extends Input = Input, Result = unknown, Ctx extends C
   /** Marks it destructive: the user must answer yes to the question, or pass --yes. */
   confirm?(input: Values<I>, ctx: Ctx): string;
   /** What a person sees when asked to approve the call. */
-  preview?(input: Values<I>): string;
+  preview?(input: Values<I>): Preview;
   run(input: Values<I>, ctx: Ctx): Result | Promise<Result>;
 }
 

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
+import { coerce } from "../platform/coerce.ts";
 import { Failure } from "../platform/failure.ts";
-import { coerce } from "../platform/schema.ts";
 import { didYouMean } from "../platform/text.ts";
 import {
   COMMON_FLAGS,

@@ -66,5 +66,7 @@ export function patternMatches(
 ): boolean {
   if (pattern === undefined) return false;
   if (need.path === undefined) return wildcard(name, action) && wildcard(pattern, target);
-  return Boolean(FILE_TOOLS[need.effect]?.includes(name)) && pathMatches(pattern, target, project);
+  // The reading that an edit does is part of the edit.
+  const family = FILE_TOOLS[need.effect]?.concat(action === "edit_file" ? (FILE_TOOLS.write ?? []) : []);
+  return Boolean(family?.includes(name)) && pathMatches(pattern, target, project);
 }

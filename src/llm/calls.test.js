@@ -79,6 +79,7 @@ test("an id that the session has used is replaced", () => {
 test.for([
   [`<tool_call>\n${READ}\n</tool_call>`, [read]],
   [`I will look.\n<tool_call>${READ}</tool_call>\n<tool_call>${READ}</tool_call>`, [read, read]],
+  [`I would like to format example.js:\n<tool_call>${READ}</tool_call>`, [read]],
   [`<tool_call>[${READ}]</tool_call>`, [read]],
   [`<tool_call>${READ}`, [read]],
   [`[TOOL_CALLS] [${READ}]`, [read]],

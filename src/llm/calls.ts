@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { looseName } from "../platform/schema.ts";
+import { looseName } from "../platform/coerce.ts";
 import { isRecord, parseJson } from "../platform/text.ts";
 import type { ModelRequest, RawReply } from "./adapter.ts";
 import type { ToolCall } from "./messages.ts";

@@ -121,7 +121,10 @@ async function* stream(endpoint: Endpoint, request: ModelRequest): AsyncGenerato
     // Left to itself, Ollama drops what does not fit and says nothing. A changed num_ctx would reload the model.
     truncate: false,
     shift: false,
-    options: { num_ctx: endpoint.contextWindow, ...(request.format && { temperature: 0.3, repeat_penalty: 1 }) },
+    options: {
+      num_ctx: endpoint.contextWindow,
+      ...(request.format && { temperature: 0.3, repeat_penalty: 1, num_predict: 4096 }),
+    },
   };
   const reply: RawReply = { text: "", calls: [], cutOff: false };
   for await (const text of linesIn(await call(endpoint, "/api/chat", { json, signal: request.signal }))) {

@@ -34,5 +34,5 @@ export const EXAMPLE: readonly Message[] = [
   ),
   ...step("I will run it again.", "run_shell", { command: "make check" }, "passed\n[exit code 0]"),
   { role: "assistant", content: "It passes now. I made shout return upper case.", calls: [] },
-  { role: "user", content: "The example is over. Now for this project." },
+  { role: "user", content: "The example is over. The real instructions and task follow." },
 ];

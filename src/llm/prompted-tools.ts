@@ -68,29 +68,41 @@ function repeatedTool(messages: readonly Message[]): string | undefined {
 const textIn = (json: string) =>
   String(parseJson(`"${TEXT.exec(json)?.[1] ?? ""}"`) ?? "").replace(/[\ud800-\udbff]$/, "");
 
-async function* stream(adapter: Adapter, request: ModelRequest): AsyncGenerator<Delta, RawReply> {
+/** A small model can fall into writing one phrase over and over, which on a CPU would take a quarter of an hour. */
+const isLooping = (output: string) => output.length > 1200 && output.slice(-1200).split(output.slice(-120)).length > 6;
+
+function toRequest(request: ModelRequest): ModelRequest {
   const { system, messages, tools } = request;
+  const protocol = instructions.replace("{tools}", () => tools.map(signature).join("\n"));
   const fitsExample = EXAMPLE.every((one) => one.role !== "tool" || tools.some(({ name }) => name === one.name));
+  // The real prompt follows the example, or the model would take the example's files for the project's.
+  const opening = fitsExample ? [...EXAMPLE, { role: "user" as const, content: system }] : [];
   const stuckOn = repeatedTool(messages);
   const calls = tools.filter(({ name }) => name !== stuckOn).flatMap(forms);
-  const deltas = adapter.stream({
+  return {
     ...request,
-    system: `${system}\n\n${instructions.replace("{tools}", () => tools.map(signature).join("\n"))}`,
-    messages: alternate([...(fitsExample ? EXAMPLE : []), ...messages].map(asText)),
+    system: fitsExample ? protocol : `${system}\n\n${protocol}`,
+    messages: alternate([...opening, ...messages].map(asText)),
     tools: [],
     format: exactly({ text: { type: "string" }, call: { oneOf: [...calls, { type: "null" }] } }),
-  });
+  };
+}
+
+async function* stream(adapter: Adapter, request: ModelRequest): AsyncGenerator<Delta, RawReply> {
+  const runaway = new AbortController();
+  const deltas = adapter.stream({ ...toRequest(request), signal: AbortSignal.any([request.signal, runaway.signal]) });
   let json = "";
   let shown = 0;
   let step = await deltas.next();
-  for (; !step.done; step = await deltas.next()) {
+  for (; !step.done && !isLooping(json); step = await deltas.next()) {
     if (step.value.type === "text") json += step.value.text;
     const fresh = textIn(json).slice(shown);
     shown += fresh.length;
     yield fresh ? { type: "text", text: fresh } : { type: "pulse" };
   }
+  if (!step.done) runaway.abort();
 
-  const reply = step.value;
+  const reply = step.done ? step.value : { text: json, calls: [], cutOff: true };
   const opening = TEXT.exec(reply.text);
   if (!opening) return reply;
   const name = CALL_NAME.exec(reply.text.slice(opening[0].length))?.[1];

@@ -7,7 +7,7 @@ const MARKERS = ["<tool_call>", "[TOOL_CALLS]", "<function="];
 const BARE_OPENINGS = ['{"', '[{"', '```json{"name"', '```{"name"'];
 const MARKER_AT_LINE_START = /^[ \t]*(?:<tool_call>|\[TOOL_CALLS\]|<function=)/m;
 const ANNOUNCES_EXAMPLE =
-  /\b(example|e\.g|for instance|like this|looks? like|format|syntax|would)\b|例如|示例|例子|比如|格式/i;
+  /\b(example(?![\w./-])|e\.g\.|for instance|like (this|so)|looks? like|the (format|syntax)|would (be|call|look|send|use|write))|例如|示例|例子|比如|格式如/i;
 
 /** Where text that may yet prove to be a call begins, so that a display can hold it back. `from` is known to be safe. */
 export function possibleCallAt(text: string, from = 0): number {

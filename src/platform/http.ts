@@ -12,10 +12,17 @@ export interface Request {
 
 export const isLoopback = (url: string) => /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(new URL(url).hostname);
 
-async function proxyAgent(url: string) {
-  if (isLoopback(url)) return undefined;
-  const proxy = (await import("proxy-from-env")).getProxyForUrl(url);
-  return proxy ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy) : undefined;
+async function proxyFor(url: string) {
+  const address = isLoopback(url) ? "" : (await import("proxy-from-env")).getProxyForUrl(url);
+  if (!address) return undefined;
+  if (!/^https?:/i.test(address) || !URL.canParse(address)) {
+    throw new Failure(
+      "BAD_CONFIG",
+      "The proxy in the environment is not an HTTP proxy.",
+      "Set HTTPS_PROXY to an http:// address.",
+    );
+  }
+  return { host: new URL(address).host, agent: new (await import("https-proxy-agent")).HttpsProxyAgent(address) };
 }
 
 const REASONS: Record<string, string> = {
@@ -34,17 +41,19 @@ export async function send(url: string, { headers, json, signal }: Request = {})
     ? process.getBuiltinModule("node:https")
     : process.getBuiltinModule("node:http");
   const body = json === undefined ? undefined : Buffer.from(JSON.stringify(json));
+  const proxy = await proxyFor(url);
   const options = {
     method: body ? "POST" : "GET",
     headers: { "user-agent": "chainlesschain", ...(body && { "content-type": "application/json" }), ...headers },
-    agent: await proxyAgent(url),
+    agent: proxy?.agent,
     signal,
   };
   return new Promise((resolve, reject) => {
     const fail = (cause: Error) => {
       if (signal?.aborted) return reject(signal.reason);
       const code = errorCode(cause) ?? "";
-      const message = `Cannot reach ${new URL(url).origin}: ${REASONS[code] ?? (cause.message || code)}.`;
+      const route = proxy ? ` through the proxy at ${proxy.host}` : "";
+      const message = `Cannot reach ${new URL(url).origin}${route}: ${REASONS[code] ?? (cause.message || code)}.`;
       const kind = code === "ECONNRESET" || code === "EPIPE" ? "CONNECTION_LOST" : "UNREACHABLE";
       reject(new Failure(kind, message, "Check the address, and that the server is running.", { cause }));
     };

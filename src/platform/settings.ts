@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { coerce, looseName } from "./coerce.ts";
 import { Failure } from "./failure.ts";
 import { readText } from "./files.ts";
 import { JsonFile } from "./json-file.ts";
 import { DATA_FOLDER, type Environment, type Paths } from "./paths.ts";
-import { coerce, looseName, toJsonSchema, validate } from "./schema.ts";
+import { toJsonSchema, validate } from "./schema.ts";
 import { SETTING_NAMES, SETTINGS, type SettingName, type SettingValues, variableFor } from "./setting-list.ts";
 import { didYouMean } from "./text.ts";
 import type { Trust } from "./trust.ts";

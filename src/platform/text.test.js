@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { holds, textOf } from "../../test/support/property.js";
-import { coerce, splitList } from "./schema.ts";
+import { coerce, splitList } from "./coerce.ts";
 import { clip, oneLine, printable } from "./text.ts";
 
 test("cutting text never halves a character", () => {

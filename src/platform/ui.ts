@@ -3,8 +3,10 @@ import { Failure } from "./failure.ts";
 export interface ApprovalRequest {
   /** The tool or command. */
   action: string;
-  /** The call in full. */
-  preview: string;
+  /** The call in full: a command or a path. */
+  subject: string;
+  /** The lines that it would remove and add, marked with - and +. */
+  change?: string;
   /** What "always" would allow for the rest of the session, if it can be offered. */
   always?: string;
 }

@@ -126,6 +126,21 @@ test("a model without tools gets them through the prompt and a grammar", async (
   expect(ollama.requests.map(mayRead)).toEqual([true, true, false]);
 });
 
+test("a model without tools that falls into a loop is cut short and told", async ({ t }) => {
+  const line = (content) => `${JSON.stringify({ message: { content } })}\n`;
+  const opening = '{"text": "", "call": {"name": "write_file", "arguments": {"path": "f", "content": "';
+  const ollama = await ollamaModel(
+    t,
+    [hang(line(opening), line("and again ").repeat(500)), '{"text": "Sorry.", "call": null}'],
+    { "plain:1b": ["completion"] },
+  );
+  expect((await t.json(["-p", "go", ...ollama.flags, "--permission-mode", "acceptEdits"])).result).toBe("Sorry.");
+  expect([t.has("f"), ollama.requests[1].messages.at(-1).content]).toEqual([
+    false,
+    expect.stringContaining("cut this call off"),
+  ]);
+});
+
 test("with nothing configured, a running Ollama comes first, and never its cloud models", async ({ t }) => {
   const installed = {
     "big:cloud": ["completion", "tools"],

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 const node = (file, source, name, check) => ({
   command: "npm test",
   test: "test.js",
+  source: file,
   files: {
     "package.json": '{ "type": "module", "scripts": { "test": "node test.js" } }\n',
     [file]: source,
@@ -14,6 +15,7 @@ const node = (file, source, name, check) => ({
 const python = (module, source, name, check) => ({
   command: "python3 -B test.py",
   test: "test.py",
+  source: `${module}.py`,
   files: { [`${module}.py`]: source, "test.py": `from ${module} import ${name}\n\n${check}\nprint("ok")\n` },
 });
 
@@ -40,12 +42,17 @@ export const BUGS = {
   ),
 };
 
+export const PROMPTS = {
+  blind: ({ command }) => `\`${command}\` fails. Find the bug and fix it.`,
+  pointed: ({ command, source }) => `\`${command}\` fails because of a bug in ${source}. Read that file and fix it.`,
+};
+
 /** Lets the agent loose on a bug. It is fixed if the test, put back as it was, passes. */
-export async function attempt(scratch, { command, test, files }, modelFlags, env) {
+export async function attempt(scratch, { command, test, files }, prompt, modelFlags, env) {
   for (const [name, content] of Object.entries(files)) scratch.put(name, content);
   const permissions = ["--permission-mode", "acceptEdits", "--allowed-tools", `run_shell(${command})`];
-  const prompt = `\`${command}\` fails. Find the bug and fix it.`;
-  const args = ["-p", prompt, ...modelFlags, ...permissions, "--max-turns", "10", "--output-format", "stream-json"];
+
+  const args = ["-p", prompt, ...modelFlags, ...permissions, "--max-turns", "8", "--output-format", "stream-json"];
   const { stdout, stderr } = await scratch.run(args, { env });
   scratch.put(test, files[test]);
   const events = stdout

@@ -5,7 +5,7 @@ import { PROGRAM, Scratch } from "./scratch.js";
 export const KEY = "sk-made-up-for-tests-4f9c2a7b";
 const IN_A_TERMINAL = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 
-export const until = (condition) => expect.poll(condition, { timeout: 20_000, interval: 20 });
+export const until = (condition, timeout = 20_000) => expect.poll(condition, { timeout, interval: 20 });
 
 class Bench extends Scratch {
   async startAgent(
@@ -34,8 +34,8 @@ class Bench extends Scratch {
       env: { NO_COLOR: "1", ...options?.env },
     });
     let seen = 0;
-    const see = async (text) => {
-      await until(() => output.stdout.slice(seen)).toContain(text);
+    const see = async (text, timeout) => {
+      await until(() => output.stdout.slice(seen), timeout).toContain(text);
       seen = output.stdout.indexOf(text, seen) + text.length;
     };
     return { see, type: (text) => child.stdin.write(text), output, done };

@@ -5,7 +5,7 @@ import type { Message, Usage } from "../../llm/messages.ts";
 /** All that the model is shown, besides its tools. */
 export interface Snapshot {
   system: string;
-  /** The part of `system` that the user controls, as the model was last told it. */
+  /** The working folder, the rule files and the mode, as the model was last told it. */
   rules: string;
   /** What compaction has put in place of older messages: a summary, and the user's own words. */
   summary?: string;

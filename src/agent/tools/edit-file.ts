@@ -10,7 +10,7 @@ import { replaceIn } from "../files/replace.ts";
 import { openTextFile } from "../files/text-file.ts";
 import { defineTool } from "../tool.ts";
 
-const marked = (text: string, mark: string) => (text ? `\n${text.trimEnd().replace(/^/gm, mark)}` : "");
+const marked = (text: string, mark: string) => (text ? [text.trimEnd().replace(/^/gm, mark)] : []);
 
 export const editFile = defineTool({
   name: "edit_file",
@@ -24,15 +24,18 @@ export const editFile = defineTool({
   effects: ["write"],
   // A failed match shows lines of the file, so an edit reads as well.
   needs: ({ path }, { paths }) => [fileNeed("write", path, paths), fileNeed("read", path, paths)],
-  preview: ({ path, old_string, new_string, replace_all }) =>
-    `${path}${replace_all ? " (every occurrence)" : ""}${marked(old_string, "- ")}${marked(new_string, "+ ")}`,
+  preview: ({ path, old_string, new_string, replace_all }) => ({
+    subject: replace_all ? `${path} (every occurrence)` : path,
+    change: [...marked(old_string, "- "), ...marked(new_string, "+ ")].join("\n"),
+  }),
   async run({ path, old_string, new_string, replace_all = false }, ctx) {
     if (!old_string)
       throw new Failure("USAGE", "old_string is empty.", "Give the text to replace, or use write_file for a new file.");
     if (old_string === new_string)
       throw new Failure("USAGE", "old_string and new_string are the same.", "new_string must be the corrected text.");
     const file = await openTextFile(realPath(path, ctx.paths.cwd), ctx);
-    refuseArtefacts(old_string.includes(MASK) ? old_string : new_string, file.text);
+    if (old_string.includes(MASK)) refuseArtefacts(MASK, file.text);
+    refuseArtefacts(new_string, file.text);
     const { text, count, line } = replaceIn(file.text, file.admit(old_string), file.admit(new_string), replace_all);
     if (text === file.text)
       throw new Failure(

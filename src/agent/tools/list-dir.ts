@@ -14,7 +14,7 @@ export const listDir = defineTool({
   input: { path: arg(z.optional(z.string())) },
   effects: ["read"],
   needs: ({ path }, { paths }) => [fileNeed("read", path || ".", paths)],
-  preview: ({ path }) => path || ".",
+  preview: ({ path }) => ({ subject: path || "." }),
   run({ path }, { paths, workspace }) {
     const folder = realPath(path || ".", paths.cwd);
     if (!statOrSuggest(folder, paths.cwd).isDirectory())

@@ -26,7 +26,7 @@ export const readFile = defineTool({
     const need = fileNeed("read", path, paths);
     return isInside(workspace.folder, need.path ?? "") ? [{ effect: "read" }] : [need];
   },
-  preview: ({ path }) => path,
+  preview: ({ path }) => ({ subject: path }),
   async run({ path, offset, limit }, { paths, workspace, signal }) {
     const file = realPath(path, paths.cwd);
     const stats = statFile(file, paths.cwd);

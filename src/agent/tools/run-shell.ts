@@ -33,7 +33,7 @@ export const runShell = defineTool({
   },
   effects: ["exec"],
   needs: async ({ command }, { paths }) => (await import("../../core/shell-needs.ts")).shellNeeds(command, paths),
-  preview: ({ command }) => command,
+  preview: ({ command }) => ({ subject: `$ ${command}` }),
   async run({ command, timeout = 0 }, ctx) {
     const seconds = timeout > 0 ? Math.min(timeout, MAX_SECONDS) : DEFAULT_SECONDS;
     const output = new Output();

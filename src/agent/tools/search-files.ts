@@ -61,7 +61,7 @@ export const searchFiles = defineTool({
   },
   effects: ["read"],
   needs: ({ path }, { paths }) => [fileNeed("read", path || ".", paths)],
-  preview: ({ pattern, path }) => `${pattern} in ${path || "."}`,
+  preview: ({ pattern, path }) => ({ subject: `${pattern} in ${path || "."}` }),
   async run({ pattern, path, glob }, ctx) {
     const root = realPath(path || ".", ctx.paths.cwd);
     const stats = statOrSuggest(root, ctx.paths.cwd);

@@ -18,7 +18,7 @@ export const writeFile = defineTool({
   input: { path: arg(filledText), content: arg(z.string()) },
   effects: ["write"],
   needs: ({ path }, { paths }) => [fileNeed("write", path, paths)],
-  preview: ({ path, content }) => `${path}\n${content.trimEnd().replace(/^/gm, "+ ")}`,
+  preview: ({ path, content }) => ({ subject: path, change: content.trimEnd().replace(/^/gm, "+ ") }),
   async run({ path, content }, ctx) {
     const target = realPath(path, ctx.paths.cwd);
     const summary = count(content ? content.replace(/\n$/, "").split("\n").length : 0, "line");

@@ -1,11 +1,11 @@
 import { randomInt } from "node:crypto";
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { PassThrough } from "node:stream";
 import { load } from "../../platform/add-ons.ts";
 import { Failure } from "../../platform/failure.ts";
-import { realPath } from "../../platform/paths.ts";
+
 import type { Adapter, Connect, Delta, ModelRequest, RawReply } from "../adapter.ts";
 import { withPromptedTools } from "../prompted-tools.ts";
 import { prepare, RUNTIME } from "./prepare.ts";
@@ -46,11 +46,10 @@ export const connect: Connect = async (endpoint, host) => {
     });
     const chat = new runtime.LlamaChat({ contextSequence: context.getSequence(), chatWrapper });
     const engine = { llama, model, chat, contextWindow: context.contextSize };
+    const asPath = resolve(host.paths.cwd, endpoint.model);
     const adapter: Adapter = {
       // A session must find the file again from another folder.
-      model: existsSync(realPath(endpoint.model, host.paths.cwd))
-        ? realPath(endpoint.model, host.paths.cwd)
-        : endpoint.model,
+      model: existsSync(asPath) ? asPath : endpoint.model,
       contextWindow: engine.contextWindow,
       stream: (request) => stream(engine, request),
       close: () => model.dispose(),

@@ -7,7 +7,7 @@ import type { Keyboard } from "./keyboard.ts";
 const YES = /^(y|yes|是|好)$/i;
 const ALWAYS = /^(a|always|总是)$/i;
 const NO = /^(n|no|否|不)?$/i;
-const PREVIEW_LINES = 60;
+const CHANGE_LINES = 200;
 
 /** The user at the terminal. */
 export class TerminalPerson implements Person {
@@ -19,20 +19,18 @@ export class TerminalPerson implements Person {
     this.#display = display;
   }
 
-  async approve({ action, preview, always }: ApprovalRequest): Promise<Approval> {
+  async approve({ action, subject, change, always }: ApprovalRequest): Promise<Approval> {
     const { bold, dim, green, red } = this.#display.errorStyle;
-    const lines = printable(preview).split("\n");
-    // Only the body of a change is cut: a command is always shown whole.
-    const isChange = lines.slice(1).every((line) => /^[-+(]/.test(line)) && action !== "run_shell";
-    const shown = isChange ? lines.slice(0, PREVIEW_LINES) : lines;
-    const paint = (line: string) =>
-      isChange && line.startsWith("+") ? green(line) : isChange && line.startsWith("-") ? red(line) : line;
-    const more = lines.length > shown.length ? [dim(`… and ${lines.length - shown.length} more lines`)] : [];
-    const choices = dim(
-      `y: yes   ${always ? `a: always allow ${printable(always)}   ` : ""}n: no   or say what to do instead`,
-    );
+    const changed = change ? printable(change).split("\n") : [];
+    const lines = [
+      ...printable(subject).split("\n"),
+      ...changed.slice(0, CHANGE_LINES).map((line) => (line.startsWith("+") ? green(line) : red(line))),
+      changed.length > CHANGE_LINES && dim(`… and ${changed.length - CHANGE_LINES} more lines`),
+      dim("y: yes, n: no, or type what to do instead"),
+      always && dim(`a: yes, and allow ${printable(always)} for this session`),
+    ];
     this.#display.progress();
-    this.#display.aside([...shown.map(paint), ...more, choices].map((line) => `  ${line}`).join("\n"));
+    this.#display.aside(lines.flatMap((line) => (line ? [`  ${line}`] : [])).join("\n"));
 
     const answer = await this.#ask(`  ${bold(`Allow ${action}?`)} `);
     this.#display.progress("Running");

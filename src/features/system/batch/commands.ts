@@ -18,7 +18,7 @@ function runLine(line: string, ctx: Context): Promise<unknown> {
 }
 
 export default defineStream({
-  summary: "Run many commands in one process: a JSON array of arguments in, and a result out, for each line",
+  summary: "Run a command for each line of input, a JSON array of arguments",
   input: {},
   effects: [],
   examples: ["batch < commands.jsonl"],

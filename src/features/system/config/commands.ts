@@ -56,7 +56,7 @@ const set = defineCommand({
     project,
   },
   effects: ["admin"],
-  preview: ({ key, value }) => `${key} = ${keyNamed(key).secret ? "(hidden)" : value}`,
+  preview: ({ key, value }) => ({ subject: `${key} = ${keyNamed(key).secret ? "(hidden)" : value}` }),
   examples: [
     "config set provider ollama",
     "config set apiKey.deepseek",

@@ -6,17 +6,17 @@ import { chatModel, shell } from "../../../../test/support/model.js";
 
 const PROJECT_FILE = ".chainlesschain/config.json";
 const userFile = (t) => join(t.home, "config.json");
-const valueOf = async (t, key, options) => (await t.json(["config", "get", key], options)).value;
+const setting = async (t, key, options) => (await t.json(["config", "get", key], options)).value;
 
 test("environment comes before project, and project before user; rules add up", async ({ t }) => {
   await t.json(["config", "set", "model", "user"]);
-  expect(await valueOf(t, "model")).toBe("user");
+  expect(await setting(t, "model")).toBe("user");
   await t.json(["config", "set", "model", "project", "--project"]);
   expect(await t.json(["config", "get", "model"])).toMatchObject({ value: "project", source: "project" });
-  expect(await valueOf(t, "model", { env: { CHAINLESSCHAIN_MODEL: "env" } })).toBe("env");
+  expect(await setting(t, "model", { env: { CHAINLESSCHAIN_MODEL: "env" } })).toBe("env");
   await t.json(["config", "set", "allowedTools", "run_shell(a,b)"]);
   await t.json(["config", "set", "allowedTools", "write_file", "--project"]);
-  expect(await valueOf(t, "allowedTools")).toEqual(["write_file", "run_shell(a,b)"]);
+  expect(await setting(t, "allowedTools")).toEqual(["write_file", "run_shell(a,b)"]);
 });
 
 test("a file as people type it is read, and a change keeps its comments", async ({ t }) => {
@@ -24,14 +24,14 @@ test("a file as people type it is read, and a change keeps its comments", async 
     userFile(t),
     '\ufeff{\r\n  // mine\r\n  "Model": "m",\r\n  "permission-mode": "accept-edits",\r\n  "max_turns": "7",\r\n}\r\n',
   );
-  expect([await valueOf(t, "maxTurns"), await valueOf(t, "permissionMode"), await valueOf(t, "model")]).toEqual([
+  expect([await setting(t, "maxTurns"), await setting(t, "permissionMode"), await setting(t, "model")]).toEqual([
     7,
     "acceptEdits",
     "m",
   ]);
   await t.json(["config", "set", "model", "n"]);
   await t.json(["config", "set", "maxTurns", "8"]);
-  expect([await valueOf(t, "maxTurns"), await valueOf(t, "model")]).toEqual([8, "n"]);
+  expect([await setting(t, "maxTurns"), await setting(t, "model")]).toEqual([8, "n"]);
   expect(t.text(userFile(t))).toContain("// mine");
 });
 
@@ -46,7 +46,7 @@ test("a broken file is named with its line, is not overwritten, and can be reset
   }
   expect((await t.failure(["config", "reset"])).hint).toContain("--yes");
   const { backup } = await t.json(["config", "reset", "--yes"]);
-  expect([t.text(backup), await valueOf(t, "model")]).toEqual([broken, null]);
+  expect([t.text(backup), await setting(t, "model")]).toEqual([broken, null]);
 });
 
 test("a wrong value says how to remove it, and an unknown setting only warns", async ({ t }) => {
@@ -103,15 +103,15 @@ test("a cloned project's settings apply only while that very content is trusted"
   expect(mine.requests[0].tools.map((tool) => tool.function.name)).not.toContain("write_file");
 
   await t.json(["config", "set", "maxTurns", "9", "--project"]);
-  expect(await valueOf(t, "baseUrl")).toBe(mine.url);
+  expect(await setting(t, "baseUrl")).toBe(mine.url);
   await t.json(["config", "trust"]);
-  expect(await valueOf(t, "baseUrl")).toBe(theirs.url);
+  expect(await setting(t, "baseUrl")).toBe(theirs.url);
   t.put(PROJECT_FILE, `${t.text(PROJECT_FILE)}\n`);
-  expect(await valueOf(t, "baseUrl")).toBe(mine.url);
+  expect(await setting(t, "baseUrl")).toBe(mine.url);
 });
 
 test("config edit opens the editor on the file", async ({ t }) => {
   const editor = t.put("editor", '#!/bin/sh\necho \'{"model": "edited"}\' > "$1"\n', { mode: 0o755 });
   expect((await t.terminal(["config", "edit"], { env: { EDITOR: editor } }).done).code).toBe(0);
-  expect(await valueOf(t, "model")).toBe("edited");
+  expect(await setting(t, "model")).toBe("edited");
 });

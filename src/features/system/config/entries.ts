@@ -1,7 +1,7 @@
 import type { Context } from "../../../core/context.ts";
 import { keyName, PROVIDERS } from "../../../llm/providers.ts";
+import { looseName } from "../../../platform/coerce.ts";
 import { Failure } from "../../../platform/failure.ts";
-import { looseName } from "../../../platform/schema.ts";
 import { SETTING_NAMES, SETTINGS, type SettingName } from "../../../platform/setting-list.ts";
 import { merge, settingNamed } from "../../../platform/settings.ts";
 import { didYouMean } from "../../../platform/text.ts";

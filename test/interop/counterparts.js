@@ -1,0 +1,107 @@
+// Finds or installs the real programs and the real model. What cannot be had is an error, never a skip.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { download } from "../../src/platform/download.ts";
+import { ROOT } from "../support/scratch.js";
+
+export const CACHE = process.env.INTEROP_CACHE ?? join(ROOT, ".cache/interop");
+export const MODEL = "smollm2";
+const REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const HUB = process.env.HF_ENDPOINT ?? "https://huggingface.co";
+
+/** From PATH, or else from conda-forge. */
+function program(name, spec) {
+  const prefix = join(CACHE, name);
+  const folders = [...process.env.PATH.split(delimiter), join(prefix, "bin")];
+  const find = () => folders.map((folder) => join(folder, name)).find(existsSync);
+  if (!find())
+    execFileSync("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", spec], {
+      stdio: "inherit",
+    });
+  return find();
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+async function startServer(path, args, env, probe) {
+  const child = spawn(path, args, { env, stdio: "ignore" });
+  for (
+    let tries = 0;
+    !(await fetch(probe).then(
+      ({ ok }) => ok,
+      () => false,
+    ));
+    tries++
+  ) {
+    if (tries > 600 || child.exitCode !== null) throw new Error(`${path} did not start`);
+    await sleep(200);
+  }
+  return () => child.kill() && once(child, "exit");
+}
+
+/** The model is published as safetensors, which Ollama converts to the GGUF file that the other tests use too. */
+async function createModel(ollama, env) {
+  const source = join(CACHE, "safetensors");
+  mkdirSync(source, { recursive: true });
+  const listing = await fetch(`${HUB}/api/models/${REPO}/tree/main`);
+  if (!listing.ok) throw new Error(`${HUB} does not offer ${REPO}: HTTP ${listing.status}`);
+  for (const { path, size, lfs } of await listing.json()) {
+    if (!/^(model\.safetensors|config\.json|tokenizer.*\.json|special_tokens_map\.json)$/.test(path)) continue;
+    await download({
+      url: `${HUB}/${REPO}/resolve/main/${path}`,
+      to: join(source, path),
+      size,
+      sha256: lfs?.oid,
+      onProgress() {},
+    });
+  }
+  writeFileSync(join(source, "Modelfile"), "FROM .\n");
+  execFileSync(ollama, ["create", MODEL, "--quantize", "q8_0"], { cwd: source, env, stdio: "ignore" });
+  const modelfile = execFileSync(ollama, ["show", MODEL, "--modelfile"], { env, encoding: "utf8" });
+  symlinkSync(/^FROM (.+)$/m.exec(modelfile)[1], join(CACHE, `${MODEL}.gguf`));
+  rmSync(source, { recursive: true });
+}
+
+export async function startOllama() {
+  const ollama = program("ollama", "ollama=*=cpu*");
+  const url = `http://127.0.0.1:${await freePort()}`;
+  const env = {
+    PATH: process.env.PATH,
+    HOME: CACHE,
+    OLLAMA_HOST: url,
+    OLLAMA_NO_CLOUD: "1",
+    OLLAMA_MODELS: join(CACHE, "models"),
+  };
+  mkdirSync(CACHE, { recursive: true });
+  const stop = await startServer(ollama, ["serve"], env, url);
+  const gguf = join(CACHE, `${MODEL}.gguf`);
+  try {
+    if (!existsSync(gguf)) await createModel(ollama, env);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { url, gguf, stop };
+}
+
+export async function startLlamaServer(gguf, ...args) {
+  const port = await freePort();
+  const flags = ["--model", gguf, "--host", "127.0.0.1", "--port", String(port), "--jinja", "--offline", ...args];
+  const stop = await startServer(
+    program("llama-server", "llama.cpp=*=cpu*"),
+    flags,
+    { HOME: CACHE },
+    `http://127.0.0.1:${port}/health`,
+  );
+  return { url: `http://127.0.0.1:${port}/v1`, stop };
+}

@@ -1,0 +1,88 @@
+// SmolLM2 1.7B, through a real Ollama, a real llama.cpp server and the local add-on.
+import { createHash } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
+import { afterAll, beforeAll, expect } from "vitest";
+import { attempt, BUGS, PROMPTS } from "../support/bugs.js";
+import { test } from "../support/fixture.js";
+import { sendJson, serve } from "../support/server.js";
+import { MODEL, startLlamaServer, startOllama } from "./counterparts.js";
+
+/** A model this small fails now and then; bench/bug-fixing.mjs measures how often. */
+const TRIES = 4;
+/** npm needs the user's own configuration to install the add-on. */
+const NPM_ENV = Object.fromEntries(
+  ["HOME", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS"].map((name) => [name, process.env[name]]),
+);
+
+let ollama;
+beforeAll(async () => {
+  ollama = await startOllama();
+});
+afterAll(() => ollama?.stop());
+
+async function expectAFix(t, flags, env) {
+  const bug = BUGS.largest;
+  let outcome;
+  for (let tries = 0; tries < TRIES && !outcome?.fixed; tries++)
+    outcome = await attempt(t, bug, PROMPTS.pointed(bug), flags, env);
+  expect(outcome.fixed, JSON.stringify(outcome.events.filter(({ type }) => type !== "text"))).toBe(true);
+}
+
+test("a running Ollama is found, and its model fixes a failing test", async ({ t }) => {
+  await expectAFix(t, [], { OLLAMA_HOST: ollama.url });
+  expect((await t.json(["session", "list"]))[0]).toMatchObject({ provider: "ollama", model: `${MODEL}:latest` });
+});
+
+test("Ollama reports a missing model and an overflow, where it would otherwise drop text", async ({ t }) => {
+  const ask = ["ask", "--base-url", ollama.url, "--context-window", "1024", "--model"];
+  expect((await t.failure([...ask, "absent", "hi"])).hint).toContain("ollama pull absent");
+  expect((await t.failure([...ask, MODEL, "one two three ".repeat(600)])).code).toBe("CONTEXT_OVERFLOW");
+});
+
+test("Chat Completions works with Ollama and with llama.cpp, streamed or not", async ({ t }) => {
+  const llama = await startLlamaServer(ollama.gguf, "--ctx-size", "1024", "--parallel", "1");
+  t.defer(llama.stop);
+  const question = ["ask", "What is the capital of France? Answer in one word."];
+  for (const flags of [
+    ["--base-url", `${ollama.url}/v1`],
+    ["--base-url", llama.url],
+    ["--base-url", llama.url, "--no-stream"],
+  ]) {
+    const { answer, usage } = await t.json([...question, ...flags]);
+    expect(answer).toMatch(/Paris/);
+    expect(usage.inputTokens).toBeGreaterThan(0);
+  }
+  expect((await t.failure(["ask", "one two three ".repeat(600), "--base-url", llama.url])).code).toBe(
+    "CONTEXT_OVERFLOW",
+  );
+});
+
+test("a newcomer is offered a local model, whose download survives Ctrl-C and which then fixes a failing test", async ({
+  t,
+}) => {
+  const { size } = statSync(ollama.gguf);
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(ollama.gguf)) hash.update(chunk);
+  const files = [{ path: "model-Q8_0.gguf", size, lfs: { oid: hash.digest("hex") } }];
+  const starts = [];
+  // This stands in for the hub, and serves the test's model under any name. Its first reply stalls part of the way.
+  const hub = await serve(t, (request, response) => {
+    if (request.url.startsWith("/api/")) return sendJson(response, files);
+    const start = Number(/\d+/.exec(request.headers.range)?.[0] ?? 0);
+    starts.push(start);
+    response.writeHead(start ? 206 : 200, { "content-length": size - start });
+    createReadStream(ollama.gguf, { start, end: start ? size : 100e6 }).pipe(response, { end: start > 0 });
+  });
+  const env = { ...NPM_ENV, HF_ENDPOINT: hub.url };
+
+  const first = t.terminal([], { env });
+  await first.see("[y/N]");
+  first.type("y\r");
+  await first.see("100 MB of 1.8 GB", 600_000);
+  first.type("\x03");
+  expect((await first.done).code).toBe(130);
+
+  await expectAFix(t, ["--yes"], env);
+  expect(starts).toEqual([0, expect.toSatisfy((start) => start > 90e6)]);
+  expect(await t.json(["ask", "Say hello."])).toMatchObject({ provider: "local", answer: expect.stringMatching(/\w/) });
+});
