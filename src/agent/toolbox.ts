@@ -1,4 +1,4 @@
-import { inputJsonSchema } from "../core/action.ts";
+import { schemasOf } from "../core/action.ts";
 import { perform } from "../core/invoke.ts";
 import type { ToolCall, ToolSpec } from "../llm/messages.ts";
 import { Failure, toFailure } from "../platform/failure.ts";
@@ -17,7 +17,7 @@ export class Toolbox {
     this.#tools = tools;
     this.specs = tools
       .filter(({ name }) => isOffered(name))
-      .map(({ name, summary, input }) => ({ name, description: summary, parameters: inputJsonSchema(input) }));
+      .map(({ name, summary, input }) => ({ name, description: summary, parameters: schemasOf(input).jsonSchema }));
   }
 
   /** What a call is about, in one line: its first argument. */

@@ -59,14 +59,19 @@ export interface Action<I extends Input = Input, Result = unknown, Ctx extends C
   run(input: Values<I>, ctx: Ctx): Result | Promise<Result>;
 }
 
-export function inputSchema(input: Input) {
-  return z.object(Object.fromEntries(Object.entries(input).map(([name, { schema }]) => [name, schema])));
-}
+/** Deriving these takes longer than most tool calls, and an input's definition never changes. */
+const derived = new WeakMap<Input, { schema: z.ZodMiniObject; jsonSchema: JsonSchema }>();
 
-export function inputJsonSchema(input: Input): JsonSchema {
-  const schema = toJsonSchema(inputSchema(input));
-  for (const [name, { summary }] of Object.entries(input)) {
-    if (summary) Object.assign(Object(schema.properties?.[name]), { description: summary });
+/** An input as one validator, and as the JSON Schema that models and the manifest get. */
+export function schemasOf(input: Input) {
+  const known = derived.get(input);
+  if (known) return known;
+  const params = Object.entries(input);
+  const schema = z.object(Object.fromEntries(params.map(([name, param]) => [name, param.schema])));
+  const jsonSchema = toJsonSchema(schema);
+  for (const [name, { summary }] of params) {
+    if (summary) Object.assign(Object(jsonSchema.properties?.[name]), { description: summary });
   }
-  return schema;
+  derived.set(input, { schema, jsonSchema });
+  return { schema, jsonSchema };
 }

@@ -1,4 +1,4 @@
-import { inputJsonSchema } from "./action.ts";
+import { schemasOf } from "./action.ts";
 import type { Command, Group, Pack } from "./command.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -13,7 +13,7 @@ export function describe(path: string, definition: Command | Group, inherited: P
     ];
   }
   const { shape, effects, examples, input } = definition;
-  const { properties, required = [] } = inputJsonSchema(input);
+  const { properties, required = [] } = schemasOf(input).jsonSchema;
   const params = Object.entries(input).map(([name, param]) => {
     const { description: _, ...schema } = Object(properties?.[name]);
     return { ...param, name, required: required.includes(name), schema };

@@ -2,7 +2,7 @@ import { coerce } from "../platform/coerce.ts";
 import { Failure } from "../platform/failure.ts";
 import { validate } from "../platform/schema.ts";
 import { confirm } from "../platform/ui.ts";
-import { type Action, type Input, inputJsonSchema, inputSchema, type Values } from "./action.ts";
+import { type Action, type Input, schemasOf, type Values } from "./action.ts";
 import { authorize } from "./approval.ts";
 import type { Command, Group } from "./command.ts";
 import type { Caller, Context, Services } from "./context.ts";
@@ -52,7 +52,8 @@ export async function perform<Result, Ctx extends Context>(
 }
 
 function readInput({ catalog }: Context, name: string, params: Input, raw: Record<string, unknown>): Values<Input> {
-  return validate(inputSchema(params), coerce(raw, inputJsonSchema(params)), (field, problem) => {
+  const { schema, jsonSchema } = schemasOf(params);
+  return validate(schema, coerce(raw, jsonSchema), (field, problem) => {
     const command = catalog.manifest.filter(isCommand).find(({ path }) => path === name);
     const param = command?.params.find((one) => one.name === field);
     const spelt = param ? (param.positional ? `<${field}>` : flagName(param)) : field;
