@@ -3,17 +3,17 @@ import { type Context, within } from "../core/context.ts";
 import type { Usage } from "../llm/messages.ts";
 import type { Model } from "../llm/model.ts";
 import { Failure, toFailure } from "../platform/failure.ts";
-import type { Release } from "../platform/lock.ts";
-import { oneLine, printable } from "../platform/text.ts";
 import { Compactor } from "./compaction.ts";
 import type { AgentEvent, TurnResult } from "./events.ts";
 import { History } from "./history.ts";
 import { runTurn } from "./loop.ts";
 import type { Entry, Snapshot } from "./sessions/entries.ts";
+import type { SessionLog } from "./sessions/log.ts";
 import { estimateTokens } from "./tokens.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 const OUTPUT_BYTES = 30_000;
+const RULES_UPDATE = "This replaces the working folder, rule files and mode that you were given before.";
 
 export interface Setup {
   ctx: Context;
@@ -21,8 +21,9 @@ export interface Setup {
   model: Model;
   toolbox: Toolbox;
   prompt: Pick<Snapshot, "system" | "rules">;
-  /** The lock on a session that is resumed. */
-  release?: Release;
+  log: SessionLog;
+  /** What a resumed session holds. */
+  entries?: readonly Entry[];
   /** False refuses every call that needs approval, even if someone is at the terminal. */
   interactive: boolean;
   stream: boolean;
@@ -36,32 +37,31 @@ export class Conversation {
   readonly #history: History;
   readonly #compactor: Compactor;
   readonly #seen = new Map<string, string>();
-  #release: Release | undefined;
+
   #usage = { input_tokens: 0, output_tokens: 0 };
 
   constructor(setup: Setup) {
-    const { ctx, actor, model, toolbox, release } = setup;
+    const { actor, model, toolbox, log, entries } = setup;
     this.id = actor.id;
     this.#setup = setup;
-    this.#release = release;
-    const entries = release ? ctx.sessions.entries(this.id, "current") : [this.#fresh("start")];
-    this.#history = new History(entries, toolbox.specs, (entry) => this.#save(entry));
+    this.#history = new History(entries ?? [], toolbox.specs, (entry) => log.append(entry, model.choice));
     this.#compactor = new Compactor({
       model,
       history: this.#history,
       blank: () => this.#blank(),
       onUsage: this.#count,
     });
-    if (release) ctx.sessions.update(this.id, "parked", model.choice);
+    if (entries) log.mark("parked", model.choice);
+    else this.#history.add({ type: "snapshot", reason: "start", snapshot: this.#blank() });
   }
 
   get status() {
-    const { model, actor } = this.#setup;
+    const { model, actor, log } = this.#setup;
     return {
       id: this.id,
       ...model.choice,
       mode: actor.policies.at(-1)?.mode,
-      isSaved: this.#release !== undefined,
+      isSaved: log.isStored,
       messages: this.#history.snapshot.messages,
       tokens: this.#history.tokens,
       contextWindow: this.#compactor.window,
@@ -103,15 +103,15 @@ export class Conversation {
   /** The model forgets the conversation; the session's record keeps it. */
   clear(): void {
     this.#seen.clear();
-    if (this.#release) this.#history.add(this.#fresh("clear"));
+    if (this.#setup.log.isStored) this.#history.add({ type: "snapshot", reason: "clear", snapshot: this.#blank() });
   }
 
   async close({ park }: { park: boolean }): Promise<void> {
-    const { ctx, model } = this.#setup;
+    const { log, model } = this.#setup;
     try {
-      if (this.#release && !park) ctx.sessions.update(this.id, "closed", model.choice);
+      if (!park) log.mark("closed", model.choice);
     } finally {
-      this.#release?.();
+      log.release();
       await model.close();
     }
   }
@@ -130,16 +130,14 @@ export class Conversation {
       folder: ctx.sessions.folder(this.id),
     });
     yield* runTurn({
-      ...{
-        model,
-        history,
-        compactor,
-        signal,
-        stream,
-        tools: toolbox.specs,
-        maxReplies: maxTurns,
-        onUsage: this.#count,
-      },
+      model,
+      history,
+      compactor,
+      signal,
+      stream,
+      tools: toolbox.specs,
+      maxReplies: maxTurns,
+      onUsage: this.#count,
       label: (call) => toolbox.label(call),
       run: (call) => toolbox.run(call, within(ctx, { actor, ui, signal, confirmed: false, workspace: workspace() })),
     });
@@ -157,12 +155,9 @@ export class Conversation {
     }
     // The system prompt is frozen for the provider's cache, so rules that changed since come with the message.
     const { rules } = this.#setup.prompt;
-    if (rules === this.#history.snapshot.rules)
-      this.#history.add({ type: "message", message: { role: "user", content } });
-    else {
-      const context = `<rules-update>\nThis replaces the working folder, rule files and mode that you were given before.\n\n${rules}\n</rules-update>`;
-      this.#history.add({ type: "message", message: { role: "user", content, context }, rules });
-    }
+    const hasChanged = rules !== this.#history.snapshot.rules;
+    const context = hasChanged ? `<rules-update>\n${RULES_UPDATE}\n\n${rules}\n</rules-update>` : undefined;
+    this.#history.add({ type: "message", message: { role: "user", content, context }, rules: context && rules });
   }
 
   /** Calls run in order, so of those without a result only the first can have begun. None is run again. */
@@ -175,33 +170,8 @@ export class Conversation {
     }
   }
 
-  /** A session is stored from its first message on, so opening the agent and leaving stores nothing. */
-  #save(entry: Entry): void {
-    const { ctx, model } = this.#setup;
-    if (this.#release) {
-      ctx.sessions.append(this.id, entry);
-      return;
-    }
-    const title = oneLine(printable(entry.type === "message" ? entry.message.content.slice(0, 1000) : ""), 80);
-    const release = ctx.sessions.lock(this.id);
-    try {
-      ctx.sessions.create({ id: this.id, title, project: ctx.paths.project, ...model.choice }, [
-        this.#fresh("start"),
-        entry,
-      ]);
-    } catch (error) {
-      release();
-      throw error;
-    }
-    this.#release = release;
-  }
-
   #blank(): Snapshot {
     return { ...this.#setup.prompt, requests: [], messages: [] };
-  }
-
-  #fresh(reason: "start" | "clear"): Entry {
-    return { type: "snapshot", reason, snapshot: this.#blank() };
   }
 
   readonly #count = ({ inputTokens, outputTokens }: Usage) => {

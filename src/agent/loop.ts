@@ -1,5 +1,6 @@
+import type { Reply } from "../llm/attempt.ts";
 import type { AssistantMessage, ToolCall, ToolSpec, Usage } from "../llm/messages.ts";
-import type { Model, Reply } from "../llm/model.ts";
+import type { Model } from "../llm/model.ts";
 import { Failure, toFailure } from "../platform/failure.ts";
 import type { Compactor } from "./compaction.ts";
 import type { AgentEvent } from "./events.ts";

@@ -9,6 +9,7 @@ import { merge } from "../platform/settings.ts";
 import { didYouMean, printable } from "../platform/text.ts";
 import { Conversation } from "./conversation.ts";
 import type { OpenOptions } from "./services.ts";
+import { SessionLog } from "./sessions/log.ts";
 import type { Session } from "./sessions/store.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import type { Tool } from "./tool.ts";
@@ -40,8 +41,9 @@ export async function openConversation(
     .filter(({ pattern }) => pattern === undefined);
   const toolbox = new Toolbox(tools, (tool) => !banned.some(({ name }) => wildcard(name, tool)));
 
-  const release = session && ctx.sessions.lock(session.id);
+  const log = new SessionLog(ctx.sessions, actor.id, ctx.paths.project);
   try {
+    const entries = session && log.resume();
     const model = await chooseModel(layers, ctx, options.apiKey);
     const prompt = systemPrompt(ctx, settings.permissionMode ?? "default");
     const { interactive, stream } = options;
@@ -51,13 +53,14 @@ export async function openConversation(
       model,
       toolbox,
       prompt,
-      release,
+      log,
+      entries,
       interactive,
       stream,
       maxTurns: settings.maxTurns,
     });
   } catch (error) {
-    release?.();
+    log.release();
     throw error;
   }
 }

@@ -43,7 +43,7 @@ function ruleFiles({ paths, ui }: Context): string[] {
   const sections = new Map<string, string>();
   for (const path of folders.flatMap((folder) => RULE_FILES.map((name) => join(folder, name)))) {
     try {
-      const text = readText(path, MAX_RULE_BYTES)?.replaceAll("\r\n", "\n").trim();
+      const text = readText(path, MAX_RULE_BYTES)?.replace(/\r\n?/g, "\n").trim();
       if (!text || sections.has(text)) continue;
       // A cloned repository could otherwise have any of the user's files sent to the model.
       if (isInside(paths.home, path) || isInside(paths.project, realPath(path)))

@@ -15,8 +15,9 @@ const FILE_TOOLS: Partial<Record<Effect, readonly string[]>> = {
   write: ["write_file", "edit_file"],
 };
 
+/** A rule copied from a web page may have no-break spaces, and would then match nothing. */
 export function parseRule(text: string): Rule {
-  const [, name = text, pattern] = RULE.exec(text) ?? [];
+  const [, name = text, pattern] = RULE.exec(text.replaceAll("\u00a0", " ")) ?? [];
   return { name, pattern: pattern?.trim() === "*" ? undefined : pattern?.trim() };
 }
 

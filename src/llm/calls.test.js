@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { holds, textOf } from "../../test/support/property.js";
 import { CallFragments } from "./call-fragments.ts";
 import { settleCalls } from "./calls.ts";
-import { possibleCallAt } from "./text-calls.ts";
+import { CallScreen } from "./text-calls.ts";
 
 const request = { tools: [{ name: "read_file" }, { name: "write_file" }], messages: [] };
 const settle = (reply, more) => settleCalls({ text: "", calls: [], cutOff: false, ...reply }, { ...request, ...more });
@@ -110,10 +110,11 @@ test("a side call, which is offered no tools, makes none", () => {
 
 test("streaming shows prose at once and never the text of a call", () => {
   const shownOf = (text, size) => {
-    let shown = 0;
-    for (let end = size; end < text.length + size; end += size)
-      shown = Math.max(shown, possibleCallAt(text.slice(0, end), shown));
-    return text.slice(0, shown);
+    const screen = new CallScreen();
+    return text
+      .match(new RegExp(`.{1,${size}}`, "gs"))
+      .map((piece) => screen.pass(piece))
+      .join("");
   };
   for (const size of [1, 2, 5, 100]) {
     expect(shownOf(`Looking.\n<tool_call>${READ}</tool_call>`, size)).toBe("Looking.\n");

@@ -1,23 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, toFailure } from "../platform/failure.ts";
-import { isLoopback } from "../platform/http.ts";
 import type { SettingValues } from "../platform/setting-list.ts";
 import { oneLine } from "../platform/text.ts";
-import { type Adapter, type Connect, type Endpoint, type Host, type ModelRequest, originOf } from "./adapter.ts";
-import { settleCalls } from "./calls.ts";
-import { type AssistantMessage, alternate, type Usage } from "./messages.ts";
+import type { Adapter, Connect, Endpoint, Host, ModelRequest } from "./adapter.ts";
+import { attempt, type Reply, type Words } from "./attempt.ts";
+import { alternate } from "./messages.ts";
 import type { Provider } from "./providers.ts";
 import { adviceOf } from "./refusals.ts";
-import { possibleCallAt } from "./text-calls.ts";
 
 /** After `retry`, the text shown so far is void. */
-export type ModelEvent = { type: "text" | "reasoning"; text: string } | { type: "retry"; message: string };
-
-export interface Reply {
-  message: AssistantMessage;
-  cutOff: boolean;
-  usage?: Usage;
-}
+export type ModelEvent = Words | { type: "retry"; message: string };
 
 const ADAPTERS: Record<Provider["protocol"], () => Promise<{ connect: Connect }>> = {
   "chat-completions": () => import("./chat-completions.ts"),
@@ -36,7 +28,7 @@ const RETRIES: Record<string, number> = {
 const WORTH_A_FALLBACK = ["RATE_LIMITED", "PROVIDER_DOWN", "STALLED", "NO_MODEL"];
 const LONGEST_WAIT_MS = 60_000;
 
-/** A model that can be relied on: time limits, retries, a fallback, and calls put in order. */
+/** A model that can be relied on: it tries again after a passing failure, and then falls back. */
 export class Model {
   readonly #host: Host;
   readonly #settings: SettingValues;
@@ -77,7 +69,9 @@ export class Model {
     const request = { ...given, messages: alternate(given.messages) };
     for (let retries = 0; ; retries++) {
       try {
-        return yield* this.#attempt(request);
+        const reply = yield* attempt(this.#adapter, this.#endpoint, this.#settings, request);
+        this.#hasAnswered = true;
+        return reply;
       } catch (error) {
         request.signal.throwIfAborted();
         const failure = this.#explain(error);
@@ -98,66 +92,6 @@ export class Model {
         };
         retries = -1;
       }
-    }
-  }
-
-  async *#attempt(request: ModelRequest): AsyncGenerator<ModelEvent, Reply> {
-    const { provider, baseUrl } = this.#endpoint;
-    const isSelfHosted = provider.protocol !== "chat-completions" || isLoopback(baseUrl);
-    const { firstTokenTimeout = isSelfHosted ? 3600 : 300, idleTimeout = isSelfHosted ? 900 : 120 } = this.#settings;
-    const attempt = new AbortController();
-    const interrupt = () => attempt.abort(request.signal.reason);
-    const stall = (setting: string, seconds: number) => {
-      const hint = `For a slow model, raise the limit: \`chainlesschain config set ${setting} ${seconds * 2}\`.`;
-      return setTimeout(
-        () => attempt.abort(new Failure("STALLED", `${provider.name} sent nothing for ${seconds} s.`, hint)),
-        seconds * 1000,
-      );
-    };
-    request.signal.throwIfAborted();
-    request.signal.addEventListener("abort", interrupt);
-    let timer = stall("firstTokenTimeout", firstTokenTimeout);
-    let isUnderWay = true;
-    try {
-      const deltas = this.#adapter.stream({ ...request, signal: attempt.signal });
-      let text = "";
-      let shown = 0;
-      let step = await deltas.next();
-      for (; !step.done; step = await deltas.next()) {
-        clearTimeout(timer);
-        timer = stall("idleTimeout", idleTimeout);
-        if (step.value.type === "reasoning") yield step.value;
-        if (step.value.type !== "text") continue;
-        text += step.value.text;
-        const safe = request.tools.length ? possibleCallAt(text, shown) : text.length;
-        if (safe > shown) yield { type: "text", text: text.slice(shown, safe) };
-        shown = Math.max(shown, safe);
-      }
-      isUnderWay = false;
-      this.#hasAnswered = true;
-
-      const { cutOff, usage, native } = step.value;
-      const { content, calls } = settleCalls(step.value, request);
-      // Silence after a tool result means that the work is done; after a question it is a fault.
-      if (!content.trim() && !calls.length && (cutOff || request.messages.at(-1)?.role === "user")) {
-        throw new Failure(
-          "EMPTY_REPLY",
-          `${this.#endpoint.model} gave an empty reply.`,
-          "Ask again, or try another model.",
-        );
-      }
-      if (content.length > shown) yield { type: "text", text: content.slice(shown) };
-      return {
-        message: { role: "assistant", content, calls, origin: originOf(this.#endpoint), native },
-        cutOff,
-        usage,
-      };
-    } catch (error) {
-      throw attempt.signal.aborted ? attempt.signal.reason : error;
-    } finally {
-      clearTimeout(timer);
-      request.signal.removeEventListener("abort", interrupt);
-      if (isUnderWay) attempt.abort();
     }
   }
 

@@ -9,17 +9,34 @@ const MARKER_AT_LINE_START = /^[ \t]*(?:<tool_call>|\[TOOL_CALLS\]|<function=)/m
 const ANNOUNCES_EXAMPLE =
   /\b(example(?![\w./-])|e\.g\.|for instance|like (this|so)|looks? like|the (format|syntax)|would (be|call|look|send|use|write))|例如|示例|例子|比如|格式如/i;
 
-/** Where text that may yet prove to be a call begins, so that a display can hold it back. `from` is known to be safe. */
-export function possibleCallAt(text: string, from = 0): number {
-  const opening = from ? "-" : text.slice(0, 80).replace(/\s+/g, "");
-  if (BARE_OPENINGS.some((start) => start.startsWith(opening) || opening.startsWith(start))) return 0;
-  // From the middle of a line, only the lines after it can begin a call.
-  const lineStart = from === 0 || text[from - 1] === "\n" ? from : text.indexOf("\n", from) + 1 || Infinity;
-  const lines = text.slice(lineStart);
-  const marker = MARKER_AT_LINE_START.exec(lines);
-  if (marker) return lineStart + marker.index;
-  const lastLine = lines.slice(lines.lastIndexOf("\n") + 1);
-  return text.length - (MARKERS.some((one) => one.startsWith(lastLine.trimStart())) ? lastLine.length : 0);
+type Place = "reply start" | "line start" | "mid-line" | "call";
+
+/** Lets streamed prose through at once, and holds back what may yet prove to be a call. */
+export class CallScreen {
+  #held = "";
+  #place: Place = "reply start";
+
+  /** Takes the next piece of a reply, and returns the text that is now safe to show. */
+  pass(piece: string): string {
+    if (this.#place === "call") return "";
+    const text = this.#held + piece;
+    const opening = this.#place === "reply start" ? text.slice(0, 80).replace(/\s+/g, "") : "-";
+    if (BARE_OPENINGS.some((start) => opening.startsWith(start))) return this.#hold(text, 0, "call");
+    if (BARE_OPENINGS.some((start) => start.startsWith(opening))) return this.#hold(text, 0, "reply start");
+
+    const firstLine = this.#place === "mid-line" ? text.indexOf("\n") + 1 || Infinity : 0;
+    const marker = MARKER_AT_LINE_START.exec(text.slice(firstLine));
+    if (marker) return this.#hold(text, firstLine + marker.index, "call");
+    const lastLine = text.lastIndexOf("\n") + 1;
+    const mayBeMarker =
+      lastLine >= firstLine && MARKERS.some((one) => one.startsWith(text.slice(lastLine).trimStart()));
+    return mayBeMarker ? this.#hold(text, lastLine, "line start") : this.#hold(text, text.length, "mid-line");
+  }
+
+  #hold(text: string, from: number, place: Place): string {
+    [this.#held, this.#place] = [text.slice(from), place];
+    return text.slice(0, from);
+  }
 }
 
 function fromJson(text: string): RawCall[] | undefined {

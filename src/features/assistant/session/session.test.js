@@ -56,7 +56,7 @@ test("--continue knows a project by its real path, and passes over a closed sess
   await t.agent(["ok"], { prompt: "closed", flags: ["--no-park-on-exit"] });
   expect(prompts(await t.agent(["ok"], { prompt: "more", flags: ["-c"], cwd: t.path("../link") }))).toEqual([
     "parked",
-    "more",
+    expect.stringMatching(/Working folder: .*project\/sub\n.*more$/s),
   ]);
   expect((await t.agent([], { flags: ["-c"], cwd: t.path("../project-2"), exit: 1 })).stderr).toContain(
     "no session to continue",
