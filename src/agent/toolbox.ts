@@ -38,7 +38,10 @@ export class Toolbox {
       if (failure.code === "INTERRUPTED") throw failure;
       return {
         text: `Error: ${failure.explanation}`,
-        summary: failure.code === "APPROVAL_NEEDED" ? failure.explanation : failure.message,
+        summary:
+          failure.code === "APPROVAL_NEEDED"
+            ? `${failure.message} See --allowed-tools and --permission-mode.`
+            : failure.message,
         isError: true,
       };
     });

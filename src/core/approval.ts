@@ -2,19 +2,21 @@ import { Failure } from "../platform/failure.ts";
 import { shortPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
 import type { Need, Preview } from "./action.ts";
+import type { Agent } from "./actor.ts";
 import type { Context } from "./context.ts";
 import { decide, grantFor, needsPerson } from "./policy.ts";
 
-function unattended(action: string, needs: readonly Need[], cwd: string): Failure {
+function unattended(action: string, needs: readonly Need[], cwd: string, { policies }: Agent): Failure {
   const describe = ({ effect, path, command, opaque }: Need) => {
     if (path) return `to ${effect === "read" || effect === "secret" ? "read" : "write"} ${shortPath(path, cwd)}`;
     if (command === undefined) return `for its ${effect} effect`;
     return opaque ? "for shell syntax that cannot be checked" : `to run \`${oneLine(command, 100)}\``;
   };
   const wanted = needs.slice(0, 3).map(describe).join(" and ");
+  const allowed = oneLine(policies.at(-1)?.allow.join(", ") ?? "", 500);
   const hint = needs.some(needsPerson)
     ? "Only the user can do this."
-    : "The user can allow it with --allowed-tools or --permission-mode.";
+    : `Go on without it${allowed ? `; what is allowed is ${allowed}` : ", or tell the user what you need"}.`;
   return new Failure(
     "APPROVAL_NEEDED",
     `${action} was refused: it needs approval ${wanted}, and nobody is here to give it.`,
@@ -33,7 +35,7 @@ export async function authorize(
   if (verdict.kind === "allow" || actor.kind === "user") return;
   if (verdict.kind === "deny")
     throw new Failure("DENIED", `${action} was refused: ${verdict.reason}.`, "Do not try to get round this.");
-  if (!ui.person) throw unattended(action, verdict.needs, paths.cwd);
+  if (!ui.person) throw unattended(action, verdict.needs, paths.cwd, actor);
 
   const grants = [...new Set(verdict.needs.map((need) => grantFor(need, paths.project)))];
   const lasting = grants.every((grant) => grant !== undefined) ? grants : [];

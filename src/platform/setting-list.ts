@@ -7,14 +7,12 @@ export const PERMISSION_MODES = ["default", "acceptEdits", "plan", "bypassPermis
 export const RULE = /^([\w* -]+?)\s*(?:\((.+)\))?$/s;
 
 const rules = z.array(
-  z
-    .string()
-    .check(
-      z.trim(),
-      z.regex(RULE, {
-        error: ({ input }) => `must list rules such as read_file or run_shell(npm test *), not "${input}"`,
-      }),
-    ),
+  z.string().check(
+    z.trim(),
+    z.regex(RULE, {
+      error: ({ input }) => `must list rules such as read_file or run_shell(npm test *), not "${input}"`,
+    }),
+  ),
 );
 const seconds = positiveInt.check(z.maximum(86_400));
 

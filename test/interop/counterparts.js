@@ -1,7 +1,7 @@
 // Finds or installs the real programs and the real model. What cannot be had is an error, never a skip.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -65,10 +65,21 @@ async function createModel(ollama, env) {
       onProgress() {},
     });
   }
-  writeFileSync(join(source, "Modelfile"), "FROM .\n");
-  execFileSync(ollama, ["create", MODEL, "--quantize", "q8_0"], { cwd: source, env, stdio: "ignore" });
-  const modelfile = execFileSync(ollama, ["show", MODEL, "--modelfile"], { env, encoding: "utf8" });
-  symlinkSync(/^FROM (.+)$/m.exec(modelfile)[1], join(CACHE, `${MODEL}.gguf`));
+  const options = { cwd: source, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 };
+  const run = (path, ...args) => execFileSync(path, args, path === ollama ? { ...options, env } : options);
+  const create = (from, ...flags) => {
+    writeFileSync(join(source, "Modelfile"), `FROM ${from}\n`);
+    run(ollama, "create", MODEL, ...flags);
+  };
+  create(".", "--quantize", "q8_0");
+  const converted = /^FROM (.+)$/m.exec(run(ollama, "show", MODEL, "--modelfile"))[1];
+
+  // Ollama does not recognise this model's pre-tokenizer. With its default, " -" splits in two and the model miscopies code.
+  run("python3", "-m", "venv", "venv");
+  run("venv/bin/pip", "install", "gguf==0.19.0");
+  run("venv/bin/gguf-new-metadata", "--pre-tokenizer", "smollm", "--force", converted, "mended.gguf");
+  create("./mended.gguf");
+  renameSync(join(source, "mended.gguf"), join(CACHE, `${MODEL}.gguf`));
   rmSync(source, { recursive: true });
 }
 

@@ -89,7 +89,7 @@ test("headless, a call that needs approval is refused with the reason, even unde
   });
   expect(results).toEqual([
     expect.stringContaining("approval to write a"),
-    expect.stringContaining("`touch b`"),
+    expect.stringMatching(/`touch b`.*allowed is run_shell\(echo \*\)/),
     "c\n[exit code 0]",
   ]);
   expect([t.has("a"), t.has("b")]).toEqual([false, false]);

@@ -73,6 +73,13 @@ test.for([
     "  b = 1\n  d\n",
     "if a:\n    b  = 1 \n    d\n",
   ],
+  [
+    "joined lines",
+    "x\nf() {\n\treturn a  - b;\n}\n",
+    "f() { return a - b; }",
+    "f() { return a + 2 * b; }",
+    "x\nf() {\n\treturn a  + 2 * b;\n}\n",
+  ],
   ["a deletion", "a\n\tb\nc\n", "  b\n", "", "a\nc\n"],
 ])("a loose match keeps the file's whitespace: %s", ([, text, old, fresh, wanted]) => {
   expect(edited(text, old, fresh)).toBe(wanted);
@@ -81,6 +88,7 @@ test.for([
 test("an unclear match is refused, with the lines that help", () => {
   expect(() => edited("x\ny\nx\n", "x", "z")).toThrow("lines 1, 3");
   expect(() => edited("\tx = 1\ny\n\t\tx = 1\n", "  x = 1", "z")).toThrow("lines 1, 3");
+  expect(() => edited("a = 1\nb = 2\n", "a = 1 b = 2", "a = 3 b = 4")).toThrow("not in the file");
   const text = `${"filler\n".repeat(50)}const total = price * count;\n`;
   expect(() => edited(text, "const total = price * amount;", "")).toThrow(
     expect.objectContaining({ hint: expect.stringContaining("price * count") }),

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-// Matching by whole lines, for when the model's whitespace differs from the file's. Lines here have no line ending.
+// Matching for when the model's whitespace differs from the file's. Lines here have no line ending.
 
 const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
 export const squash = (line: string) =>
@@ -80,4 +80,29 @@ export function closestLines(lines: readonly string[], wanted: readonly string[]
     if (gap < least) [best, least] = [first, gap];
   }
   return best;
+}
+
+/**
+ * For a model that has joined or rewrapped lines: finds its words, whatever lies between them, and changes only those
+ * that differ. So that the file's layout stays, the match must be unique and the change must lie within one line.
+ */
+export function rewrappedChange(text: string, old: string, fresh: string) {
+  const wordsOf = (some: string) => [...some.matchAll(/[^ \t\n]+/g)];
+  const [inFile, before, after] = [wordsOf(text), wordsOf(old), wordsOf(fresh)];
+  const joined = ` ${inFile.join(" ")} `;
+  const needle = ` ${before.join(" ")} `;
+  const found = joined.indexOf(needle);
+  if (found < 0 || joined.includes(needle, found + 1)) return undefined;
+
+  // At least one word is replaced, which gives an insertion or a removal its place.
+  const most = Math.min(before.length, after.length) - 1;
+  let [head, tail] = [0, 0];
+  while (head < most && before[head]?.[0] === after[head]?.[0]) head++;
+  while (head + tail < most && before.at(-1 - tail)?.[0] === after.at(-1 - tail)?.[0]) tail++;
+  const offset = joined.slice(0, found).split(" ").length - 1;
+  const span = (words: RegExpExecArray[]) =>
+    [words[0]?.index ?? 0, (words.at(-1)?.index ?? 0) + (words.at(-1)?.[0].length ?? 0)] as const;
+  const [from, to] = span(inFile.slice(offset + head, offset + before.length - tail));
+  const change = fresh.slice(...span(after.slice(head, after.length - tail)));
+  return most < 0 || `${text.slice(from, to)}${change}`.includes("\n") ? undefined : { from, to, text: change };
 }

@@ -1,6 +1,6 @@
 import { Failure } from "../../platform/failure.ts";
 import { start } from "../../platform/text.ts";
-import { closestLines, looseMatches, reindent, squash } from "./loose-match.ts";
+import { closestLines, looseMatches, reindent, rewrappedChange, squash } from "./loose-match.ts";
 
 export interface Replaced {
   text: string;
@@ -51,6 +51,8 @@ function looseSplice(text: string, oldText: string, freshText: string): Splice {
   const [first] = matches;
   if (matches.length > 1) throw ambiguous(matches.map((index) => index + 1));
   if (first === undefined) {
+    const rewrapped = rewrappedChange(text, oldText, freshText);
+    if (rewrapped) return rewrapped;
     const near = Math.max(0, closestLines(lines, old) - 2);
     const excerpt = lines.slice(near, near + Math.min(old.length, 30) + 4).map((line) => start(line, 300));
     throw new Failure(
