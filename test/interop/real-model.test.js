@@ -57,6 +57,55 @@ test("Chat Completions works with Ollama and with llama.cpp, streamed or not", a
   );
 });
 
+/** The model's own template has no tools. With this one, Ollama offers them and parses the calls itself. */
+const TEMPLATE_WITH_TOOLS = `<|im_start|>system
+You call functions. These are available: <tools>{{ .Tools }}</tools>
+To call one, reply with this and nothing else: <tool_call>[{"name": "function_name", "arguments": {"key": "value"}}]</tool_call><|im_end|>
+{{ range .Messages }}{{ if ne .Role "system" }}<|im_start|>{{ if eq .Role "assistant" }}assistant{{ else }}user{{ end }}
+{{ .Content }}{{ if .ToolCalls }}<tool_call>[{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}]</tool_call>{{ end }}<|im_end|>
+{{ end }}{{ end }}<|im_start|>assistant
+`;
+
+test.for(["", "/v1"])("Ollama's own tool calls run, and it accepts them back, at %j", async (path, { t }) => {
+  const model = `${MODEL}-tools`;
+  const body = JSON.stringify({
+    model,
+    from: MODEL,
+    template: TEMPLATE_WITH_TOOLS,
+    parameters: { temperature: 0, num_predict: 80 },
+  });
+  await (await fetch(`${ollama.url}/api/create`, { method: "POST", body })).text();
+  t.defer(() => fetch(`${ollama.url}/api/delete`, { method: "DELETE", body }));
+  t.put("note.txt", "The door code is 4711.\n");
+  const flags = [
+    "--base-url",
+    ollama.url + path,
+    "--model",
+    model,
+    "--disallowed-tools",
+    "write_file,edit_file,run_shell,search_files,list_dir",
+  ];
+  const { stdout } = await t.run([
+    "-p",
+    "Read the file note.txt",
+    ...flags,
+    "--max-turns",
+    "2",
+    "--output-format",
+    "stream-json",
+  ]);
+  const events = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  // Ollama's ids begin with call_; a call that we had recovered from text would have an id of ours.
+  expect(
+    events.find(({ type }) => type === "tool_result"),
+    stdout,
+  ).toMatchObject({ id: expect.stringMatching(/^call_/), content: "The door code is 4711." });
+  expect(events.at(-1).num_turns, stdout).toBe(2);
+});
+
 test("a newcomer is offered a local model, whose download survives Ctrl-C and which then fixes a failing test", async ({
   t,
 }) => {

@@ -2,6 +2,8 @@ import { distance } from "fastest-levenshtein";
 
 // Matching for when the model's whitespace differs from the file's. Lines here have no line ending.
 
+const WORD = /[^ \t\n]+/g;
+
 const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
 export const squash = (line: string) =>
   line
@@ -87,9 +89,8 @@ export function closestLines(lines: readonly string[], wanted: readonly string[]
  * that differ. So that the file's layout stays, the match must be unique and the change must lie within one line.
  */
 export function rewrappedChange(text: string, old: string, fresh: string) {
-  const wordsOf = (some: string) => [...some.matchAll(/[^ \t\n]+/g)];
-  const [inFile, before, after] = [wordsOf(text), wordsOf(old), wordsOf(fresh)];
-  const joined = ` ${inFile.join(" ")} `;
+  const [before, after] = [[...old.matchAll(WORD)], [...fresh.matchAll(WORD)]];
+  const joined = ` ${text.match(WORD)?.join(" ")} `;
   const needle = ` ${before.join(" ")} `;
   const found = joined.indexOf(needle);
   if (found < 0 || joined.includes(needle, found + 1)) return undefined;
@@ -99,10 +100,12 @@ export function rewrappedChange(text: string, old: string, fresh: string) {
   let [head, tail] = [0, 0];
   while (head < most && before[head]?.[0] === after[head]?.[0]) head++;
   while (head + tail < most && before.at(-1 - tail)?.[0] === after.at(-1 - tail)?.[0]) tail++;
-  const offset = joined.slice(0, found).split(" ").length - 1;
+  const inFile = text.matchAll(WORD);
+  for (let at = 0; at < found; at = joined.indexOf(" ", at + 1)) inFile.next();
+  const real = before.map(() => inFile.next().value as RegExpExecArray);
   const span = (words: RegExpExecArray[]) =>
     [words[0]?.index ?? 0, (words.at(-1)?.index ?? 0) + (words.at(-1)?.[0].length ?? 0)] as const;
-  const [from, to] = span(inFile.slice(offset + head, offset + before.length - tail));
+  const [from, to] = span(real.slice(head, real.length - tail));
   const change = fresh.slice(...span(after.slice(head, after.length - tail)));
   return most < 0 || `${text.slice(from, to)}${change}`.includes("\n") ? undefined : { from, to, text: change };
 }
