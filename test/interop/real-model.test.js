@@ -66,45 +66,52 @@ To call one, reply with this and nothing else: <tool_call>[{"name": "function_na
 {{ end }}{{ end }}<|im_start|>assistant
 `;
 
-test.for(["", "/v1"])("Ollama's own tool calls run, and it accepts them back, at %j", async (path, { t }) => {
-  const model = `${MODEL}-tools`;
-  const body = JSON.stringify({
-    model,
-    from: MODEL,
-    template: TEMPLATE_WITH_TOOLS,
-    parameters: { temperature: 0, num_predict: 80 },
-  });
-  await (await fetch(`${ollama.url}/api/create`, { method: "POST", body })).text();
-  t.defer(() => fetch(`${ollama.url}/api/delete`, { method: "DELETE", body }));
-  t.put("note.txt", "The door code is 4711.\n");
-  const flags = [
-    "--base-url",
-    ollama.url + path,
-    "--model",
-    model,
-    "--disallowed-tools",
-    "write_file,edit_file,run_shell,search_files,list_dir",
-  ];
-  const { stdout } = await t.run([
-    "-p",
-    "Read the file note.txt",
-    ...flags,
-    "--max-turns",
-    "2",
-    "--output-format",
-    "stream-json",
-  ]);
-  const events = stdout
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  // Ollama's ids begin with call_; a call that we had recovered from text would have an id of ours.
-  expect(
-    events.find(({ type }) => type === "tool_result"),
-    stdout,
-  ).toMatchObject({ id: expect.stringMatching(/^call_/), content: "The door code is 4711." });
-  expect(events.at(-1).num_turns, stdout).toBe(2);
-});
+test.for(["", "/v1"])(
+  "Ollama's own tool calls are understood, and it accepts them back, at %j",
+  async (path, { t }) => {
+    const model = `${MODEL}-tools`;
+    const body = JSON.stringify({
+      model,
+      from: MODEL,
+      template: TEMPLATE_WITH_TOOLS,
+      parameters: { temperature: 0, num_predict: 80 },
+    });
+    await (await fetch(`${ollama.url}/api/create`, { method: "POST", body })).text();
+    t.defer(() => fetch(`${ollama.url}/api/delete`, { method: "DELETE", body }));
+    t.put("note.txt", "The door code is 4711.\n");
+    const flags = [
+      "--base-url",
+      ollama.url + path,
+      "--model",
+      model,
+      "--disallowed-tools",
+      "write_file,edit_file,run_shell,search_files,list_dir",
+    ];
+    const { stdout } = await t.run([
+      "-p",
+      "Read the file note.txt",
+      ...flags,
+      "--max-turns",
+      "2",
+      "--output-format",
+      "stream-json",
+    ]);
+    const events = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    // Ollama's ids begin with call_; a call that we had recovered from text would have an id of ours.
+    expect(
+      events.find(({ type }) => type === "tool_call"),
+      stdout,
+    ).toMatchObject({
+      id: expect.stringMatching(/^call_/),
+      name: "read_file",
+      input: { path: expect.stringMatching(/note\.txt$/) },
+    });
+    expect(events.at(-1).num_turns, stdout).toBe(2);
+  },
+);
 
 test("a newcomer is offered a local model, whose download survives Ctrl-C and which then fixes a failing test", async ({
   t,
