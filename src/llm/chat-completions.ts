@@ -1,13 +1,13 @@
-import { createHash } from "node:crypto";
 import { createParser } from "eventsource-parser";
 import { Failure } from "../platform/failure.ts";
 import { chunksOf, type Response } from "../platform/http.ts";
 import { isRecord, parseJson } from "../platform/text.ts";
-import { type Connect, type Delta, type Endpoint, type ModelRequest, originOf, type RawReply } from "./adapter.ts";
+import type { Connect, Delta, Endpoint, RawReply } from "./adapter.ts";
 import { CallFragments, type Fragment } from "./call-fragments.ts";
+import { requestEncoder } from "./chat-request.ts";
 import type { NativeFields } from "./messages.ts";
 import { endedEarly, notThisProtocol, refusal } from "./refusals.ts";
-import { call, functionTools, lookUp } from "./wire.ts";
+import { call, lookUp } from "./wire.ts";
 
 /** Assumed until the settings or an overflow say otherwise. */
 const CONTEXT_WINDOW = 128_000;
@@ -29,10 +29,11 @@ interface Chunk {
 
 export const connect: Connect = async (given, { signal }) => {
   const endpoint = { ...given, model: given.model || (await onlyModel(given, signal)) };
+  const encode = requestEncoder(endpoint);
   return {
     model: endpoint.model,
     contextWindow: endpoint.contextWindow ?? CONTEXT_WINDOW,
-    stream: (request) => stream(endpoint, request),
+    stream: (request) => stream(endpoint, encode(request), request.signal),
   };
 };
 
@@ -46,33 +47,6 @@ async function onlyModel(endpoint: Endpoint, signal: AbortSignal): Promise<strin
         .join(" or ")}`
     : "";
   throw new Failure("NO_MODEL", `No model is chosen for ${endpoint.baseUrl}.`, `Name one with --model${names}.`);
-}
-
-/** Another provider's ids may be too long or hold odd characters. Nine letters and digits suit every provider. */
-const portableId = (id: string) => createHash("sha256").update(id).digest("hex").slice(0, 9);
-
-function toWire(endpoint: Endpoint, { system, messages }: ModelRequest) {
-  const origin = originOf(endpoint);
-  let isOwn = true;
-  const wire = messages.map((message) => {
-    if (message.role === "assistant") isOwn = message.origin === origin;
-    const idOf = (id: string) => (isOwn ? id : portableId(id));
-    const { role, content } = message;
-    if (role === "user") return { role, content };
-    if (role === "tool") return { role, content, tool_call_id: idOf(message.callId) };
-    const tool_calls = message.calls.map(({ id, name, input, native }) => ({
-      id: idOf(id),
-      type: "function",
-      function: { name, arguments: JSON.stringify(input) },
-      ...(isOwn && native),
-    }));
-    const calling = tool_calls.length && {
-      tool_calls,
-      ...(endpoint.provider.needsReasoningField && { reasoning_content: "" }),
-    };
-    return { role, content, ...calling, ...(isOwn && message.native) };
-  });
-  return [...(system ? [{ role: "system", content: system }] : []), ...wire];
 }
 
 /** The chunks of a reply, then "done". A server that ignores `stream` sends the reply as one chunk. */
@@ -102,14 +76,8 @@ async function* chunksIn(endpoint: Endpoint, response: Response): AsyncGenerator
   yield "done";
 }
 
-async function* stream(endpoint: Endpoint, request: ModelRequest): AsyncGenerator<Delta, RawReply> {
-  const json = {
-    model: endpoint.model,
-    messages: toWire(endpoint, request),
-    tools: functionTools(request.tools),
-    ...(request.stream !== false && { stream: true, stream_options: { include_usage: true } }),
-  };
-  const response = await call(endpoint, "/chat/completions", { json, signal: request.signal });
+async function* stream(endpoint: Endpoint, json: Buffer, signal: AbortSignal): AsyncGenerator<Delta, RawReply> {
+  const response = await call(endpoint, "/chat/completions", { json, signal });
   const fragments = new CallFragments();
   const native: NativeFields = {};
   const reply: RawReply = { text: "", calls: fragments.calls, cutOff: false };

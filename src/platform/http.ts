@@ -5,7 +5,7 @@ export type Response = IncomingMessage & { statusCode: number };
 
 export interface Request {
   headers?: Record<string, string>;
-  /** Sent as a POST. */
+  /** Sent as a POST: a value, or its JSON as bytes. */
   json?: unknown;
   signal?: AbortSignal;
 }
@@ -40,7 +40,7 @@ export async function send(url: string, { headers, json, signal }: Request = {})
   const { request } = /^https/i.test(url)
     ? process.getBuiltinModule("node:https")
     : process.getBuiltinModule("node:http");
-  const body = json === undefined ? undefined : Buffer.from(JSON.stringify(json));
+  const body = json === undefined || Buffer.isBuffer(json) ? json : Buffer.from(JSON.stringify(json));
   const proxy = await proxyFor(url);
   const options = {
     method: body ? "POST" : "GET",
